@@ -1,0 +1,3 @@
+"""Statistical translation, and whatever else came through a noisy channel."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Word alignment: the IBM models and the HMM, trained by EM."""

@@ -1,0 +1,67 @@
+"""Threads. Work is cut into pieces and the results come back in order, so that nothing a user
+sees depends on how many threads there are."""
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
+from itertools import chain, islice
+from typing import TypeVar
+
+from smt.base.errors import require_range
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+MAX_THREADS = 1024
+
+_chosen: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def thread_count() -> int:
+    """The number set by `use_threads`, or else the cores that this process may use."""
+    if chosen := _chosen.get():
+        return chosen
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def use_threads(count: int | None) -> Iterator[None]:
+    """Run the body of a `with` statement on `count` threads. None changes nothing."""
+    if count is not None:
+        require_range("threads", count, 1, MAX_THREADS)
+    token = _chosen.set(count or _chosen.get())
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def imap(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+    """`map` on threads, reading only a little ahead. Inside `function`, work is serial."""
+    threads = thread_count()
+    pieces = iter(pieces)
+    head = list(islice(pieces, 2))
+    if threads == 1 or len(head) < 2:
+        yield from map(function, chain(head, pieces))
+        return
+    pool = ThreadPoolExecutor(threads, initializer=_chosen.set, initargs=(1,))
+    pending: deque[Future[Result]] = deque()
+    try:
+        for piece in chain(head, pieces):
+            pending.append(pool.submit(function, piece))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_all(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+    """`imap`, run to its end."""
+    return list(imap(function, pieces))

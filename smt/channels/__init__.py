@@ -1,0 +1,1 @@
+"""Channels P(x|t): how the hidden became the observed."""

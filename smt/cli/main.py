@@ -1,0 +1,49 @@
+"""The `smt` command: its subcommands, and how errors reach the user."""
+
+import io
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from smt import __version__
+from smt.base.errors import SmtError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn whatever a user can put right into one line and a non-zero exit."""
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except SmtError as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("there is not enough memory for this job") from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as a command piped into `head` should.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="smt")
+def smt() -> None:
+    """Statistical translation, and whatever else came through a noisy channel."""
+
+
+def main() -> None:
+    # Our threads do the parallel work. A BLAS pool would only slow NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    log = logging.getLogger("smt")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    smt()

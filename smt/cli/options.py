@@ -1,0 +1,67 @@
+"""Options and output that several commands share."""
+
+import io
+import json
+import logging
+import sys
+from collections.abc import Iterable
+from typing import Any, cast
+
+import click
+
+
+def _set_threads(context: click.Context, parameter: click.Parameter, count: int | None) -> None:
+    if count is not None:
+        from smt.base.parallel import use_threads
+
+        context.with_resource(use_threads(count))
+
+
+def _set_quiet(context: click.Context, parameter: click.Parameter, quiet: bool) -> None:
+    if quiet:
+        logging.getLogger("smt").setLevel(logging.WARNING)
+
+
+threads = click.option(
+    "--threads",
+    type=int,
+    metavar="N",
+    callback=_set_threads,
+    expose_value=False,
+    help="Threads to use; the result is the same at any number.  [default: every core]",
+)
+quiet = click.option(
+    "-q",
+    "--quiet",
+    is_flag=True,
+    callback=_set_quiet,
+    expose_value=False,
+    help="Print only warnings and errors on standard error.",
+)
+encoding = click.option(
+    "--encoding", default="utf-8", show_default=True, metavar="NAME", help="Encoding of the input."
+)
+pretokenized = click.option(
+    "--pretokenized", is_flag=True, help="Split on white space and keep the tokens as they are."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+model_output = click.option(
+    "-o", "--output", required=True, metavar="MODEL", help="Folder to save the model in."
+)
+
+
+def file_or_stdin(path: str | None) -> str | io.BufferedIOBase:
+    """A text to read: standard input if the path is absent or `-`."""
+    return cast(io.BufferedIOBase, sys.stdin.buffer) if path is None or path == "-" else path
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Print results at once, so that a pipe's reader need not wait."""
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def json_line(value: Any) -> str:
+    """Strict JSON on one line, even for readers that break lines at Unicode separators."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")

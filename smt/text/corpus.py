@@ -1,0 +1,171 @@
+"""Sentences as int32 ids plus offsets: the form that text takes everywhere past the edge."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from smt.base.arrays import Array, Ids, Offsets, offsets_of, take_rows
+from smt.base.parallel import run_all
+from smt.text.interning import Spans
+from smt.text.lines import Text, read_batches
+from smt.text.vocabulary import (
+    FIRST_WORD,
+    Vocabulary,
+    distinct,
+    join_spans,
+    spans_of,
+    split_lines,
+    take_spans,
+)
+
+Words = str | Sequence[str]
+"""One sentence: a string to split on white space, or its words (which may be any strings)."""
+
+
+class Sentences(NamedTuple):
+    """Sentence k is `ids[offsets[k]:offsets[k + 1]]`. This is what kernels take."""
+
+    ids: Ids
+    offsets: Offsets
+
+    @property
+    def lengths(self) -> Offsets:
+        return np.diff(self.offsets)
+
+    def take(self, rows: Array) -> "Sentences":
+        """The sentences with these indices."""
+        indices, offsets = take_rows(self.offsets, rows)
+        return Sentences(self.ids[indices], offsets)
+
+    def between(self, first: int, last: int) -> "Sentences":
+        """Sentences first..last - 1, sharing our ids."""
+        offsets = self.offsets[first : last + 1]
+        return Sentences(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Sentences and their vocabulary. A new one numbers its words by falling frequency."""
+
+    sentences: Sentences
+    vocabulary: Vocabulary
+
+    @classmethod
+    def read(cls, text: Text, encoding: str = "utf-8") -> Self:
+        """Split each line of a file or list on white space."""
+        return cls.from_batches(read_batches(text, encoding))
+
+    @classmethod
+    def from_batches(cls, batches: Iterable[Sequence[str]]) -> Self:
+        """As `read`, from batches of lines that hold no LF."""
+        return cls._merge(run_all(lambda lines: _Shard.of(*split_lines(lines)), batches))
+
+    @classmethod
+    def of(cls, sentences: Iterable[Words]) -> Self:
+        """From sentences in memory."""
+        return cls._merge([_Shard.of(*_spans_by_sentence(sentences))])
+
+    @classmethod
+    def _merge(cls, shards: list["_Shard"]) -> Self:
+        shards = shards or [_Shard.of(*split_lines([]))]
+        merged, words = distinct(join_spans([shard.words for shard in shards]))
+        counts = np.bincount(merged, np.concatenate([shard.counts for shard in shards]))
+        vocabulary, rank = _rank_words(words, counts)
+        offsets = offsets_of(np.concatenate([shard.lengths for shard in shards]))
+        ids = np.empty(offsets[-1], np.int32)
+        word = token = 0
+        while shards:  # Each shard is freed once it is copied.
+            shard = shards.pop(0)
+            renumbered = rank[merged[word : word + len(shard.counts)]]
+            ids[token : token + len(shard.ids)] = renumbered[shard.ids]
+            word, token = word + len(shard.counts), token + len(shard.ids)
+        return cls(Sentences(ids, offsets), vocabulary)
+
+    def __len__(self) -> int:
+        return len(self.sentences.offsets) - 1
+
+    def __getitem__(self, index: int) -> list[str]:
+        start, end = self.sentences.offsets[index : index + 2]
+        return self.vocabulary.spell(self.sentences.ids[start:end])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        words, ids = self.vocabulary.words, self.sentences.ids
+        for start, end in pairwise(self.sentences.offsets.tolist()):
+            yield [words[word] for word in ids[start:end].tolist()]
+
+    def counts(self) -> Offsets:
+        """How often each id occurs."""
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        np.add.at(counts, self.sentences.ids, 1)  # Unlike bincount, this makes no int64 copy.
+        return counts
+
+    def take(self, rows: Array) -> "Corpus":
+        """The sentences with these indices, under the same vocabulary."""
+        return Corpus(self.sentences.take(rows), self.vocabulary)
+
+    def under(self, vocabulary: Vocabulary) -> "Corpus":
+        """The same sentences in another vocabulary's ids. Words it lacks become UNKNOWN."""
+        if vocabulary is self.vocabulary:
+            return self
+        ids = vocabulary.ids_from(self.vocabulary)[self.sentences.ids]
+        return Corpus(Sentences(ids, self.sentences.offsets), vocabulary)
+
+    def compact(self) -> "Corpus":
+        """Drop the words that do not occur and renumber the rest by frequency."""
+        counts = self.counts()
+        used = FIRST_WORD + np.flatnonzero(counts[FIRST_WORD:])
+        return self.under(_rank_words(take_spans(self.vocabulary.spans, used), counts[used])[0])
+
+    def map_words(self, rewrite: Callable[[str], Sequence[str]]) -> "Corpus":
+        """Replace each word by any number of words, calling `rewrite` once a distinct word."""
+        pieces = Corpus.of(map(rewrite, self.vocabulary.words))
+        if (pieces.sentences.lengths == 1).all():
+            sentences = Sentences(pieces.sentences.ids[self.sentences.ids], self.sentences.offsets)
+        else:
+            by_word = pieces.sentences.take(self.sentences.ids)
+            sentences = Sentences(by_word.ids, by_word.offsets[self.sentences.offsets])
+        return Corpus(sentences, pieces.vocabulary).compact()
+
+
+def words_of(sentence: Words) -> Sequence[str]:
+    return sentence.split() if isinstance(sentence, str) else sentence
+
+
+def encode(vocabulary: Vocabulary, sentences: Iterable[Words]) -> Sentences:
+    """Sentences in a fixed vocabulary's ids. Words it lacks become UNKNOWN."""
+    words, offsets = _spans_by_sentence(sentences)
+    return Sentences(vocabulary.find(words), offsets)
+
+
+class _Shard(NamedTuple):
+    """Part of a corpus, numbered on its own."""
+
+    ids: Ids
+    lengths: Offsets
+    words: Spans
+    counts: Offsets
+
+    @classmethod
+    def of(cls, tokens: Spans, offsets: Offsets) -> "_Shard":
+        ids, words = distinct(tokens)
+        return cls(ids, np.diff(offsets), words, np.bincount(ids))
+
+
+def _spans_by_sentence(sentences: Iterable[Words]) -> tuple[Spans, Offsets]:
+    sentences = list(sentences)
+    lines = [sentence.replace("\n", " ") for sentence in sentences if isinstance(sentence, str)]
+    if len(lines) == len(sentences):
+        return split_lines(lines)
+    split = [words_of(sentence) for sentence in sentences]
+    return spans_of(list(chain.from_iterable(split))), offsets_of(list(map(len, split)))
+
+
+def _rank_words(words: Spans, counts: Array) -> tuple[Vocabulary, Ids]:
+    """A vocabulary with the commonest word first, and each word's id in it."""
+    order = np.argsort(-counts, kind="stable")
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(FIRST_WORD, FIRST_WORD + len(order))
+    return Vocabulary.of_distinct(take_spans(words, order)), rank

@@ -1,0 +1,1 @@
+"""Translation: raw text in, natural text out."""
