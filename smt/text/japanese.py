@@ -1,0 +1,44 @@
+"""Where Japanese words end, according to the Sudachi analyser."""
+
+import functools
+import json
+import re
+import threading
+from typing import Any
+
+from smt.base.errors import MissingExtraError
+
+# Sudachi refuses 48 kB of input, or 64 kB after its own normalising, which can grow a character
+# to 33 bytes. Stopping at each full stop also makes a sentence's words its own affair.
+_PIECE = re.compile(r"[^。!?]{1,1000}[。!?]?|.")
+# The default plug-ins would also make one word of a name and its reading in brackets.
+_SETTINGS = {"inputTextPlugin": [{"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"}]}
+
+_this_thread = threading.local()
+
+
+def word_ends(text: str) -> set[int]:
+    analyser = _analyser()
+    return {
+        piece.start() + word.end()
+        for piece in _PIECE.finditer(text)
+        for word in analyser.tokenize(piece[0])
+    }
+
+
+def _analyser() -> Any:
+    """An analyser may not be shared between threads. The dictionary may."""
+    if not hasattr(_this_thread, "analyser"):
+        # Mode A gives the shortest units, which a small corpus is likeliest to have seen.
+        _this_thread.analyser = _dictionary().tokenizer("A", fields=set())
+    return _this_thread.analyser
+
+
+@functools.cache
+def _dictionary() -> Any:
+    try:
+        import sudachipy
+
+        return sudachipy.Dictionary(config=json.dumps(_SETTINGS))
+    except ImportError as error:
+        raise MissingExtraError("splitting Japanese into words", "ja") from error
