@@ -43,8 +43,8 @@ def ranges(starts: Array, lengths: Array) -> tuple[Offsets, Offsets]:
 
 def take_rows(offsets: Offsets, rows: Array) -> tuple[Offsets, Offsets]:
     """Where the values of the given rows lie, and the offsets of those rows once gathered."""
-    starts = offsets[rows]
-    return ranges(starts, offsets[rows + 1] - starts)
+    starts = offsets[rows].astype(np.int64)
+    return ranges(starts, offsets[rows + 1].astype(np.int64) - starts)
 
 
 def even_cuts(offsets: Offsets, size: int) -> list[tuple[int, int]]:
@@ -52,3 +52,14 @@ def even_cuts(offsets: Offsets, size: int) -> list[tuple[int, int]]:
     inner = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
     cuts = sorted({0, *inner.tolist(), len(offsets) - 1})
     return [(cuts[k], cuts[k + 1]) for k in range(len(cuts) - 1)]
+
+
+def best_in_groups(groups: Array, scores: Array, most: int) -> Offsets:
+    """The indices of each group's `most` highest scores, by group and then best first."""
+    order = np.lexsort((-scores, groups))
+    return order[place_in_row(offsets_of(np.bincount(groups))) < most]
+
+
+def narrowed(values: Array) -> Array:
+    """Integers that are not negative, in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))

@@ -10,6 +10,8 @@ import click
 
 from smt import __version__
 from smt.base.errors import SmtError
+from smt.cli.decode import decode
+from smt.cli.train import train
 
 
 class _Commands(click.Group):
@@ -34,6 +36,10 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="smt")
 def smt() -> None:
     """Statistical translation, and whatever else came through a noisy channel."""
+
+
+smt.add_command(train)
+smt.add_command(decode)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Sentences as int32 ids plus offsets: the form that text takes everywhere past the edge."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -7,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Ids, Offsets, offsets_of, take_rows
+from smt.base.arrays import Array, Ids, Offsets, offsets_of, ranges
 from smt.base.parallel import run_all
 from smt.text.interning import Spans
 from smt.text.lines import Text, read_batches
@@ -31,14 +32,19 @@ class Sentences(NamedTuple):
     ids: Ids
     offsets: Offsets
 
+    @classmethod
+    def cut_from(cls, ids: Ids, starts: Array, ends: Array) -> "Sentences":
+        """Copies of ids[starts[k]:ends[k]]."""
+        indices, offsets = ranges(starts, ends - starts)
+        return cls(ids[indices], offsets)
+
     @property
     def lengths(self) -> Offsets:
         return np.diff(self.offsets)
 
     def take(self, rows: Array) -> "Sentences":
         """The sentences with these indices."""
-        indices, offsets = take_rows(self.offsets, rows)
-        return Sentences(self.ids[indices], offsets)
+        return self.cut_from(self.ids, self.offsets[rows], self.offsets[rows + 1])
 
     def between(self, first: int, last: int) -> "Sentences":
         """Sentences first..last - 1, sharing our ids."""
@@ -67,6 +73,13 @@ class Corpus:
     def of(cls, sentences: Iterable[Words]) -> Self:
         """From sentences in memory."""
         return cls._merge([_Shard.of(*_spans_by_sentence(sentences))])
+
+    @staticmethod
+    def given(text: "CorpusLike") -> "Corpus":
+        """Whichever form of tokenised text a caller has."""
+        if isinstance(text, Corpus):
+            return text
+        return Corpus.read(text) if isinstance(text, str | os.PathLike) else Corpus.of(text)
 
     @classmethod
     def _merge(cls, shards: list["_Shard"]) -> Self:
@@ -128,6 +141,10 @@ class Corpus:
             by_word = pieces.sentences.take(self.sentences.ids)
             sentences = Sentences(by_word.ids, by_word.offsets[self.sentences.offsets])
         return Corpus(sentences, pieces.vocabulary).compact()
+
+
+CorpusLike = Corpus | str | os.PathLike[str] | Iterable[Words]
+"""Tokenised text: a corpus, the path of a file, or sentences in memory."""
 
 
 def words_of(sentence: Words) -> Sequence[str]:

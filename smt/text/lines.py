@@ -48,6 +48,7 @@ def drop_trailing_blanks(lines: list[str], keep: int) -> list[str]:
 def _batch_strings(strings: Iterator[str]) -> Iterator[list[str]]:
     count = 0
     while batch := list(islice(strings, _BATCH_LINES)):
+        batch = [getattr(line, "text", line) for line in batch]  # Results stand for their text.
         if not all(isinstance(line, str) for line in batch):
             raise InputError("expected a path or a list of strings, one for each line")
         lines = [line.removeprefix(_BOM).rstrip("\r\n").replace("\n", " ") for line in batch]

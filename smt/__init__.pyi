@@ -1,0 +1,23 @@
+"""The public API. Each name is imported on first use, and `__all__` is made from this list."""
+
+from .align.ibm import IbmModel as IbmModel
+from .base.errors import InputError as InputError
+from .base.errors import MissingExtraError as MissingExtraError
+from .base.errors import ModelError as ModelError
+from .base.errors import SmtError as SmtError
+from .base.parallel import use_threads as use_threads
+from .channels.explicit import FunctionChannel as FunctionChannel
+from .channels.explicit import TableChannel as TableChannel
+from .estimation import estimate as estimate
+from .estimation import estimate_bernoulli as estimate_bernoulli
+from .lm.ngram import NgramModel as NgramModel
+from .lm.table import TablePrior as TablePrior
+from .loading import load as load
+from .model.hypothesis import Hypothesis as Hypothesis
+from .model.noisy_channel import NoisyChannel as NoisyChannel
+from .search.beam import BeamSearch as BeamSearch
+from .translate.training import train as train
+from .translate.translation import Translation as Translation
+from .translate.translator import Translator as Translator
+
+__version__: str

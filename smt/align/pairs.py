@@ -1,0 +1,31 @@
+"""Checks on the two sides of a tokenised corpus, before any model sees them."""
+
+import numpy as np
+
+from smt.base.errors import InputError
+from smt.text.corpus import Corpus, CorpusLike
+
+MAX_WORDS = 3000  # On either side of a pair. The HMM's time is cubic in it.
+
+
+def paired(source: CorpusLike, target: CorpusLike) -> tuple[Corpus, Corpus]:
+    sides = Corpus.given(source), Corpus.given(target)
+    if len(sides[0]) != len(sides[1]):
+        raise InputError(f"the sides differ: {len(sides[0]):,} and {len(sides[1]):,} sentences")
+    longer = np.maximum(sides[0].sentences.lengths, sides[1].sentences.lengths)
+    if longer.max(initial=0) > MAX_WORDS:
+        raise InputError(
+            f"pair {longer.argmax() + 1} has {longer.max():,} words on one side; "
+            f"the limit for aligning is {MAX_WORDS:,}"
+        )
+    return sides
+
+
+def trainable(source: Corpus, target: Corpus) -> tuple[Corpus, Corpus]:
+    """The pairs with words on both sides."""
+    rows = np.flatnonzero((source.sentences.lengths > 0) & (target.sentences.lengths > 0))
+    if len(rows) == 0:
+        raise InputError("the corpus is empty: no pair has words on both sides")
+    if len(rows) == len(source):
+        return source, target
+    return source.take(rows).compact(), target.take(rows).compact()

@@ -1,0 +1,119 @@
+"""Sixteen float32 values as one, for kernels.
+
+A sentence is too short for the compiler's own vectoriser, whose loops want some hundreds of
+elements. With `load`, `store` and arithmetic on `Lanes`, a kernel says directly that a padded row
+is a few vectors. LLVM maps them onto whatever the processor has.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+Lanes = Any  # The type exists only in compiled code.
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+_lanes = _LanesType()
+
+
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+register_model(_LanesType)(_LanesModel)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
+    fields = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in (at, builder.add(at, at.type(LANES - 1))):
+            cgutils.do_boundscheck(context, builder, index, fields.nitems)
+    return builder.bitcast(builder.gep(fields.data, [at]), _VECTOR.as_pointer())
+
+
+def _is_floats(array: Any) -> bool:
+    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+
+
+def _load(typing_context: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, array, *arguments), align=4)
+
+    return (_lanes(array, types.int64), generate) if _is_floats(array) else None
+
+
+def _store(typing_context: Any, array: Any, at: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
+        return context.get_dummy_value()
+
+    return (types.none(array, types.int64, _lanes), generate) if _is_floats(array) else None
+
+
+def _splat(typing_context: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), arguments[0], cgutils.int32_t(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+    return _lanes(types.float32), generate
+
+
+def _total(typing_context: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, half = arguments[0], LANES // 2
+        while half:
+            upper = ir.VectorType(cgutils.int32_t, LANES)([k ^ half for k in range(LANES)])
+            vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, upper))
+            half //= 2
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return types.float32(_lanes), generate
+
+
+def _define(python_operator: Any, instruction: str) -> None:
+    def typed(typing_context: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, instruction)(*arguments, flags=("contract",))
+
+        return _lanes(_lanes, _lanes), generate
+
+    apply = intrinsic(typed)
+
+    def choose(left: Any, right: Any) -> Any:
+        def implementation(left: Any, right: Any) -> Any:
+            return apply(left, right)
+
+        return implementation if left == right == _lanes else None
+
+    overload(python_operator, jit_options={"forceinline": True})(choose)
+
+
+for _operator, _instruction in [
+    (operator.add, "fadd"),
+    (operator.iadd, "fadd"),
+    (operator.sub, "fsub"),
+    (operator.mul, "fmul"),
+    (operator.truediv, "fdiv"),
+]:
+    _define(_operator, _instruction)
+
+load = intrinsic(_load)
+"""`load(array, at)` is array[at:at + LANES]."""
+store = intrinsic(_store)
+"""`store(array, at, values)` sets array[at:at + LANES]."""
+splat = intrinsic(_splat)
+"""`splat(value)` has one value in every lane."""
+total = intrinsic(_total)
+"""`total(values)` adds up the lanes."""

@@ -1,0 +1,200 @@
+"""The word channel: IBM's story of fertility, translation and distortion, as a product over cepts.
+
+    P(x | t) = Π_i n(φ_i | t_i) · Π_j t(x_j | its hidden word or NULL) · Π_cepts d(jump)
+
+The tables are estimated from a word-aligned corpus. An option is one cept, perhaps led by hidden
+words of fertility zero ("an", before リンゴ ← "apple"); an option with no hidden word charges its
+observed word to NULL (は, を). Only cepts and leading words that training showed are offered.
+"""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from smt.align.links import Links
+from smt.base.arrays import (
+    Array,
+    Doubles,
+    Ids,
+    Offsets,
+    best_in_groups,
+    offsets_of,
+    place_in_row,
+    row_of_each,
+    take_rows,
+)
+from smt.channels.cepts import FROM_NULL, MAX_FERTILITY, Cepts, find_cepts
+from smt.channels.distortion import distortion_limit
+from smt.channels.stored import StoredChannel
+from smt.estimation import estimate, estimate_sparse, log
+from smt.options import ENTER, LEAVE, ORIENTATIONS, Options, Reordering
+from smt.text.corpus import Corpus, Sentences
+from smt.text.phrases import number_phrases
+from smt.text.vocabulary import START
+
+_NULL = START
+E = lambda k, d: float(os.environ.get(k, d))
+_SOURCES = int(E("SOURCES", 10))  # Hidden words offered for one observed run.
+_RAREST_SOURCE = E("RAREST", 0.01)  # As a share of the run's occurrences.
+_LEADS = int(E("LEADS", 6))  # Sequences of infertile words offered before one hidden word.
+_LONGEST_LEAD = int(E("LONGEST", 3))
+_PRIOR_STRENGTH = E(
+    "STRENGTH", 2
+)  # Counts lent to each word's fertility and orientation by the whole corpus.
+
+
+class _Pairs(NamedTuple):
+    """Distinct pairs of ids, sorted, and how often each occurs."""
+
+    left: Offsets
+    right: Offsets
+    counts: Offsets
+
+    @classmethod
+    def tally(cls, left: Array, right: Array) -> "_Pairs":
+        keys, counts = np.unique(left.astype(np.int64) << 32 | right, return_counts=True)
+        return cls(keys >> 32, keys & 0xFFFFFFFF, counts)
+
+    def commonest(self, most: int, least_share: float = 0) -> "_Pairs":
+        """For each left id, the right ids that it is seen with most."""
+        best = best_in_groups(self.left, self.counts, most)
+        totals = np.bincount(self.left, self.counts)[self.left[best]]
+        best = best[
+            (self.counts[best] >= least_share * totals) | (np.diff(self.left[best], prepend=-1) > 0)
+        ]
+        return _Pairs(self.left[best], self.right[best], self.counts[best])
+
+    def count_of(self, left: Array, right: Array) -> Offsets:
+        return self.counts[np.searchsorted(self.left << 32 | self.right, left << 32 | right)]
+
+
+def word_channel(
+    observed: Corpus, hidden: Corpus, links: Links, limit: int | None = None
+) -> StoredChannel:
+    """Estimate the channel from links whose source is the observed side."""
+    x, t, size = observed.sentences, hidden.sentences, len(hidden.vocabulary)
+    cepts = find_cepts(x, t, links)
+    heads = np.where(cepts.owners == FROM_NULL, _NULL, t.ids[cepts.owners])
+    run_of, runs = number_phrases(x.ids, cepts.starts, cepts.ends)
+    sources = _Pairs.tally(run_of, heads).commonest(_SOURCES, _RAREST_SOURCE)
+    run, head = runs.take(sources.left), sources.right
+
+    fertility = _log_fertility(t, cepts, size)
+    lead_offsets, leads = _leads(t, cepts, heads, size)
+    lead_rows, by_source = take_rows(lead_offsets, head)
+    source, lead = row_of_each(by_source), leads.take(lead_rows)
+    words, is_head = _with_heads(lead, head[source])
+    infertile = np.bincount(row_of_each(lead.offsets), fertility[lead.ids, 0], len(source))
+    features = [
+        _log_translation(x, cepts, heads, run, head)[source],
+        fertility[head, run.lengths][source] + infertile,
+    ]
+    options = Options(
+        groups=offsets_of(np.bincount(sources.left[source])),
+        offsets=words.offsets,
+        hidden=words.ids,
+        links=is_head * np.repeat((1 << run.lengths[source]) - 1, words.lengths),
+        features=np.stack(features, axis=1).astype(np.float32),
+        turns=_log_turns(observed, cepts, heads, size, run, head)[source].astype(np.float32),
+        copied=np.zeros(len(source), bool),
+    )
+    limit = distortion_limit(cepts.jumps) if limit is None else limit
+    reordering = Reordering(_log_widths(cepts, limit), ("orientation",) * 2 * ORIENTATIONS)
+    columns = ("translation", "fertility")
+    return StoredChannel.build(
+        observed.vocabulary, hidden.vocabulary, runs, options, columns, reordering
+    )
+
+
+def _log_translation(
+    x: Sentences, cepts: Cepts, heads: Ids, run: Sentences, head: Array
+) -> Doubles:
+    """Σ log t(word | head) over the words of each run."""
+    generated = Sentences.cut_from(x.ids, cepts.starts, cepts.ends)
+    pairs = _Pairs.tally(np.repeat(heads, generated.lengths), generated.ids)
+    owner = np.repeat(head, run.lengths)
+    totals = np.bincount(pairs.left, pairs.counts)[owner]
+    words = log(
+        estimate_sparse(
+            pairs.count_of(owner, run.ids) - E("DISC", 0), totals + E("ADD", 0), x.ids.max()
+        )
+    )
+    return np.add.reduceat(words, run.offsets[:-1])
+
+
+def _log_fertility(t: Sentences, cepts: Cepts, size: int) -> Doubles:
+    """[hidden word, φ]. Before each cept, a coin says whether NULL or the next word speaks."""
+    is_null = cepts.owners == FROM_NULL
+    fertility = np.zeros(len(t.ids), np.int64)
+    fertility[cepts.owners[~is_null]] = (cepts.ends - cepts.starts)[~is_null]
+    table = log(_smoothed(t.ids, fertility, size, MAX_FERTILITY + 1))
+    null, word = log(estimate([is_null.sum(), (~is_null).sum()], alpha=2))
+    table[:, 1:] += word
+    table[_NULL] = null
+    return table
+
+
+def _leads(t: Sentences, cepts: Cepts, heads: Ids, size: int) -> tuple[Offsets, Sentences]:
+    """For each hidden word, the sequences of infertile words that may lead it, () among them."""
+    is_null = cepts.owners == FROM_NULL
+    owners = cepts.owners[~is_null]
+    sentence_starts = t.offsets[row_of_each(t.offsets)[owners]]
+    starts = np.maximum(np.append(0, owners[:-1] + 1), sentence_starts)
+    is_led = (starts < owners) & (owners - starts <= _LONGEST_LEAD)
+    nothing = np.zeros(1, np.int64)
+    lead_of, leads = number_phrases(
+        t.ids, np.append(nothing, starts[is_led]), np.append(nothing, owners[is_led])
+    )
+    seen = _Pairs.tally(heads[~is_null][is_led], lead_of[1:]).commonest(_LEADS, E("RARELEAD", 0))
+    words = np.append(np.arange(size), seen.left)
+    order = np.argsort(words, kind="stable")
+    rows = np.append(np.zeros(size, np.int64), seen.right)[order]
+    return offsets_of(np.bincount(words)), leads.take(rows)
+
+
+def _with_heads(leads: Sentences, heads: Array) -> tuple[Sentences, Array]:
+    """Each lead followed by its head, unless that is NULL; and which words are heads."""
+    offsets = offsets_of(leads.lengths + (heads != _NULL))
+    is_head = place_in_row(offsets) == np.repeat(leads.lengths, np.diff(offsets))
+    words = np.empty(offsets[-1], np.int32)
+    words[is_head], words[~is_head] = heads[heads != _NULL], leads.ids
+    return Sentences(words, offsets), is_head
+
+
+def _log_turns(
+    observed: Corpus, cepts: Cepts, heads: Ids, size: int, run: Sentences, head: Array
+) -> Doubles:
+    """log P(orientation), by the word that the jump leaves and the word that it reaches."""
+    ids, words = observed.sentences.ids, len(observed.vocabulary)
+    follows = ~cepts.opens[1:]
+    leaving = _smoothed(
+        ids[cepts.ends[:-1] - 1][follows], cepts.turns[1:][follows], words, ORIENTATIONS
+    )
+    if E("BYHEAD", 0):
+        entering = _smoothed(heads, cepts.turns, size, ORIENTATIONS)[head]
+    else:
+        entering = _smoothed(ids[cepts.starts], cepts.turns, words, ORIENTATIONS)[
+            run.ids[run.offsets[:-1]]
+        ]
+    overall = log(estimate(np.bincount(cepts.turns, minlength=ORIENTATIONS), alpha=2))
+    turns = np.empty((len(head), 2 * ORIENTATIONS))
+    turns[:, ENTER : ENTER + ORIENTATIONS] = E("WE", 0.5) * log(entering) - E("WO", 0) * overall
+    turns[:, LEAVE : LEAVE + ORIENTATIONS] = (
+        E("WL", 0.5) * log(leaving)[run.ids[run.offsets[1:] - 1]]
+    )
+    return turns
+
+
+def _log_widths(cepts: Cepts, limit: int) -> Doubles:
+    """log P(jump | its direction), for jumps from -limit to limit."""
+    counts = np.bincount(cepts.jumps[abs(cepts.jumps) <= limit] + limit, minlength=2 * limit + 1)
+    directions = counts[:limit], counts[limit : limit + 1], counts[limit + 1 :]
+    return log(np.concatenate([estimate(side, alpha=2) for side in directions]))
+
+
+def _smoothed(words: Array, outcomes: Array, size: int, kinds: int) -> Doubles:
+    """P(outcome | word), under a Dirichlet prior centred on P(outcome)."""
+    counts = np.bincount(words.astype(np.int64) * kinds + outcomes, minlength=size * kinds)
+    counts = counts.reshape(size, kinds)
+    return estimate(counts, alpha=1 + _PRIOR_STRENGTH * estimate(counts.sum(axis=0), alpha=2))

@@ -1,0 +1,62 @@
+"""`smt decode`"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from smt.cli import options
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", required=False)
+@click.option(
+    "--beam",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Hypotheses to try for each word; more is slower and surer.  [default: the model's]",
+)
+@click.option(
+    "--nbest",
+    type=click.IntRange(1),
+    metavar="N",
+    help="List up to N distinct answers, as rows of line number, score and text.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print an object a line, with the text, score, features and word links.",
+)
+@options.encoding
+@options.threads
+@options.quiet
+def decode(
+    model: str, file: str | None, beam: int | None, nbest: int | None, as_json: bool, encoding: str
+) -> None:
+    """Translate FILE, or standard input, line by line.
+
+    \b
+    Example:
+      echo "Ein Hund rennt." | smt decode de-en
+    """
+    from smt.loading import DECODERS, load
+    from smt.text.lines import read_batches
+
+    decoder = load(model, DECODERS)
+    number = 0
+    for lines in read_batches(options.file_or_stdin(file), encoding):
+        for answers in decoder.nbest_all(lines, nbest or 1, beam=beam):
+            number += 1
+            options.print_lines(_format(number, answers, nbest is not None, as_json))
+
+
+def _format(number: int, answers: Sequence[Any], as_list: bool, as_json: bool) -> Iterator[str]:
+    if as_json:
+        rivals = {"nbest": [answer.to_json() for answer in answers]} if as_list else {}
+        yield options.json_line(answers[0].to_json() | rivals)
+    elif as_list:
+        yield from (f"{number}\t{answer.score:.4f}\t{answer.text}" for answer in answers)
+    else:
+        yield answers[0].text

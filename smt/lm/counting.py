@@ -1,0 +1,149 @@
+"""Count n-grams, giving each a dense id, order by order.
+
+The places where an (n-1)-gram ends lie side by side in one array. Splitting that run by the word
+that comes next gives the n-grams that extend it, so nothing is hashed or compared.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smt.base.arrays import Flags, Ids, Offsets, even_cuts, offsets_of
+from smt.base.bits import prefetch
+from smt.base.errors import InputError
+from smt.base.grouping import group_by
+from smt.base.jit import kernel, step
+from smt.base.parallel import run_all
+from smt.text.corpus import Sentences
+from smt.text.vocabulary import END, START
+
+MAX_TOKENS = 2**31 - 1
+
+_PIECE = 1 << 18
+_AHEAD = 24
+
+
+class Ngrams(NamedTuple):
+    """The n-grams of one order. A unigram's id is its word's, and its context is the empty one.
+
+    Those that extend context h, an n-gram of the order below, are `offsets[h]:offsets[h + 1]`.
+    """
+
+    offsets: Offsets
+    words: Ids  # The last word.
+    suffixes: Ids  # The id, in the order below, of the n-gram without its first word.
+
+    @classmethod
+    def unigrams(cls, size: int) -> "Ngrams":
+        return cls(offsets_of([size]), np.arange(size, dtype=np.int32), np.zeros(size, np.int32))
+
+
+class _Places(NamedTuple):
+    """N-gram g ends at `ends[starts[g]:starts[g] + counts[g]]`, which are indices of `text`."""
+
+    text: Ids
+    ends: Ids
+    starts: Ids
+    counts: Ids
+
+
+def count_ngrams(sentences: Sentences, words: int, order: int) -> tuple[list[Ngrams], list[Ids]]:
+    """The n-grams of each order up to `order`, and their counts, with sentence marks added."""
+    if len(sentences.ids) + 2 * len(sentences.offsets) > MAX_TOKENS:
+        raise InputError(f"a language model's text is limited to {MAX_TOKENS:,} tokens")
+    text = _with_marks(sentences)
+    ends, offsets = group_by(text, words)
+    places = _Places(text, ends, offsets[:-1].astype(np.int32), np.diff(offsets).astype(np.int32))
+    levels, counts = [Ngrams.unigrams(words)], [places.counts]
+    ending_at = text
+    for n in range(2, order + 1):
+        level, places = _next_order(places, levels[-1].words != END, ending_at, words)
+        levels.append(level)
+        counts.append(places.counts)
+        if n < order:
+            ending_at = _ids_by_place(places, np.empty_like(text) if n == 2 else ending_at)
+    return levels, counts
+
+
+def _next_order(
+    places: _Places, is_open: Flags, ending_at: Ids, words: int
+) -> tuple[Ngrams, _Places]:
+    cuts = even_cuts(offsets_of(places.counts), max(_PIECE, words))
+    pieces = run_all(lambda cut: _extend(places, is_open, ending_at, words, *cut), cuts)
+    if not pieces:
+        pieces = [_extend(places, is_open, ending_at, words, 0, 0)]
+    fan_out, last, suffixes, starts, counts = map(np.concatenate, zip(*pieces, strict=True))
+    level = Ngrams(offsets_of(fan_out), last, suffixes)
+    return level, places._replace(starts=starts, counts=counts)
+
+
+def _ids_by_place(places: _Places, ending_at: Ids) -> Ids:
+    firsts = range(0, len(places.starts), _PIECE)
+    run_all(lambda first: _write_ids(places, ending_at, first, first + _PIECE), firsts)
+    return ending_at
+
+
+@kernel
+def _with_marks(sentences: Sentences) -> Ids:
+    count = len(sentences.offsets) - 1
+    text = np.empty(len(sentences.ids) + 2 * count, np.int32)
+    for k in range(count):
+        start, end = sentences.offsets[k], sentences.offsets[k + 1]
+        text[start + 2 * k], text[end + 2 * k + 1] = START, END
+        for at in range(start, end):
+            text[at + 2 * k + 1] = sentences.ids[at]
+    return text
+
+
+@kernel
+def _extend(
+    places: _Places, is_open: Flags, ending_at: Ids, words: int, first: int, last: int
+) -> tuple[Ids, Ids, Ids, Ids, Ids]:
+    """Split the places of contexts first..last - 1 by next word, moving each place on by one."""
+    size = 0
+    for context in range(first, last):
+        size += places.counts[context]
+    found = np.empty((4, size), np.int32)
+    last_words, suffixes, starts, counts = found[0], found[1], found[2], found[3]
+    fan_out = np.zeros(last - first, np.int32)
+    latest = np.zeros(words, np.int32)  # One more than the latest n-gram to end in each word.
+    ngram_of, moved = np.empty(size, np.int32), np.empty(size, np.int32)
+    total = 0
+    for context in range(first, last):
+        if not is_open[context]:
+            continue
+        before, start, count = total, places.starts[context], places.counts[context]
+        for k in range(count):
+            prefetch(places.text, places.ends[min(start + k + _AHEAD, len(places.ends) - 1)] + 1)
+            moved[k] = places.ends[start + k] + 1
+            word = places.text[moved[k]]
+            if latest[word] <= before:
+                last_words[total], suffixes[total], counts[total] = word, moved[k], 0
+                total += 1
+                latest[word] = total
+            ngram_of[k] = latest[word] - 1
+            counts[ngram_of[k]] += 1
+        fan_out[context - first] = total - before
+        _lay_out(starts[before:total], counts[before:total], start)
+        for k in range(count - 1, -1, -1):
+            starts[ngram_of[k]] -= 1
+            places.ends[starts[ngram_of[k]]] = moved[k]
+    for ngram in range(total):
+        suffixes[ngram] = ending_at[suffixes[ngram]]
+    kept = found[:, :total].copy()
+    return fan_out, kept[0], kept[1], kept[2], kept[3]
+
+
+@step
+def _lay_out(ends: Ids, counts: Ids, start: int) -> None:
+    """Where each run ends, when runs of these sizes follow one another from `start`."""
+    for k in range(len(counts)):
+        start += counts[k]
+        ends[k] = start
+
+
+@kernel
+def _write_ids(places: _Places, ending_at: Ids, first: int, last: int) -> None:
+    for ngram in range(first, min(last, len(places.starts))):
+        for k in range(places.starts[ngram], places.starts[ngram] + places.counts[ngram]):
+            ending_at[places.ends[k]] = ngram

@@ -1,0 +1,25 @@
+"""Opening a model folder, whatever kind of model it holds."""
+
+from collections.abc import Iterable
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from smt.base import storage
+from smt.base.storage import PathLike, Record
+
+# By name, so that opening one kind of model imports none of the others.
+KINDS = {
+    "translator": "smt.translate.translator:Translator",
+}
+DECODERS = ("translator",)
+"""The kinds that turn lines into lines, with `nbest_all`."""
+
+
+def load(folder: PathLike, kinds: Iterable[str] = KINDS, *, verify: bool = False) -> Any:
+    """Open a saved model. Its arrays are mapped, not read; `verify` checks every byte of them."""
+
+    def read(kind: str, record: Record) -> Any:
+        return resolve_name(KINDS[kind]).from_record(record)
+
+    return storage.load(folder, {kind: partial(read, kind) for kind in kinds}, verify=verify)

@@ -1,0 +1,106 @@
+"""Something hidden, t, went through a noisy channel and came out as x. Recover it:
+
+    argmax P(t | x) = argmax P(x | t) P(t)
+
+A score is a weighted sum of log probabilities. Unit weights give Bayes' rule, and other weights
+give the log-linear model.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from smt.base.errors import InputError
+from smt.base.parallel import imap
+from smt.lm.prior import Prior
+from smt.lm.table import flat_prior
+from smt.model.hypothesis import Hypothesis
+from smt.model.sequences import SequenceDecoder
+from smt.options import SequenceChannel
+from smt.search.beam import BeamSearch
+from smt.text.corpus import Words, words_of
+
+PriorFunction = Callable[[tuple[str, ...]], float]
+"""Any P(t), as a function of the hidden words. It rescores the channel's best guesses."""
+
+_RESCORED = 200
+_BATCH_WORDS = 1500
+
+
+class NoisyChannel:
+    """A prior P(t), a channel P(x | t) and the search for their argmax.
+
+    >>> model = NoisyChannel(TablePrior({"He eats": 0.5}), TableChannel({"He eats": {"食べる": 1}}))
+    >>> model.decode("食べる").text
+    'He eats'
+    """
+
+    def __init__(
+        self,
+        prior: Prior | PriorFunction,
+        channel: SequenceChannel,
+        *,
+        weights: Mapping[str, float] | None = None,
+        search: BeamSearch | None = None,
+    ) -> None:
+        self.prior, self.channel, self.search = prior, channel, search or BeamSearch()
+        self.decoder = SequenceDecoder(prior if isinstance(prior, Prior) else flat_prior(), channel)
+        self.weights = dict.fromkeys(self.decoder.feature_names, 1.0)
+        for name, weight in (weights or {}).items():
+            if name not in self.weights:
+                raise InputError(f"there is no feature {name!r}; try {', '.join(self.weights)}")
+            if not math.isfinite(weight):
+                raise InputError(f"the weight of {name} must be a finite number, not {weight}")
+            self.weights[name] = float(weight)
+
+    def decode(self, observed: Words) -> Hypothesis:
+        """The best guess at what was hidden."""
+        if best := self.nbest(observed, 1):
+            return best[0]
+        raise InputError(f"the model gives every explanation of {observed!r} probability zero")
+
+    def nbest(self, observed: Words, n: int) -> list[Hypothesis]:
+        """Up to n distinct guesses, best first. None has probability zero."""
+        return next(self.decode_all([observed], n))
+
+    def decode_all(
+        self, observed: Iterable[Words], n: int = 1, search: BeamSearch | None = None
+    ) -> Iterator[list[Hypothesis]]:
+        """`nbest` for each observation in turn, on all threads."""
+        batches = in_batches(map(words_of, observed), max(1, _BATCH_WORDS * 10 // (9 + max(n, 1))))
+        for lists in imap(lambda batch: self._decode(batch, n, search or self.search), batches):
+            yield from lists
+
+    def _decode(
+        self, batch: list[Sequence[str]], n: int, search: BeamSearch
+    ) -> list[list[Hypothesis]]:
+        weights = np.array(list(self.weights.values()))
+        if isinstance(self.prior, Prior):
+            return self.decoder.decode(batch, weights, search, n)
+        lists = self.decoder.decode(batch, weights, search, max(n, _RESCORED))
+        return [self._rescore(guesses, self.prior)[:n] for guesses in lists]
+
+    def _rescore(self, guesses: list[Hypothesis], prior: PriorFunction) -> list[Hypothesis]:
+        rescored = []
+        for guess in guesses:
+            if (probability := prior(guess.words)) > 0:
+                features = {**guess.features, "prior": math.log(probability)}
+                score = guess.score + self.weights["prior"] * features["prior"]
+                rescored.append(replace(guess, score=score, features=features))
+        return sorted(rescored, key=lambda guess: -guess.score)
+
+
+def in_batches(sentences: Iterable[Sequence[str]], words: int) -> Iterator[list[Sequence[str]]]:
+    """Runs of sentences with about this many words in each."""
+    batch: list[Sequence[str]] = []
+    size = 0
+    for sentence in sentences:
+        batch.append(sentence)
+        size += len(sentence) + 1
+        if size >= words:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

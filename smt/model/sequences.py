@@ -1,0 +1,123 @@
+"""Decoding sentences: from a channel's proposals, through the beam search, to hypotheses."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from smt.base.arrays import Doubles, Ids, place_in_row, row_of_each, take_rows
+from smt.lm.prior import Prior
+from smt.model.hypothesis import Hypothesis, Step
+from smt.options import LINKED_POSITIONS, ORIENTATIONS, Proposals, SequenceChannel
+from smt.search.beam import BeamSearch, Derivations
+from smt.search.choices import Weights
+from smt.search.features import DISTORTION, FIRST_OF_CHANNEL, PRIOR, sum_features
+from smt.text.corpus import Sentences
+from smt.text.vocabulary import Vocabulary
+
+
+class Batch(NamedTuple):
+    """Sentences ready to search, under any weights."""
+
+    proposals: Proposals
+    words: Ids  # The options' hidden words in the prior's ids.
+
+
+class SequenceDecoder:
+    """A compiled prior and a sequence channel, with their features laid out in one vector."""
+
+    def __init__(self, prior: Prior, channel: SequenceChannel) -> None:
+        self._prior, self._channel = prior, channel
+        turns = channel.reordering.turn_features
+        names = ("prior", "distortion", *channel.feature_names, *turns)
+        self.feature_names = tuple(dict.fromkeys(names))
+        columns = [self.feature_names.index(name) for name in turns] or [0] * 2 * ORIENTATIONS
+        self._turn_columns = np.array(columns, np.int32)
+        self._prior_ids: WeakKeyDictionary[Vocabulary, Ids] = WeakKeyDictionary()
+
+    def prepare(self, sentences: Sequence[Sequence[str]]) -> Batch:
+        proposals = self._channel.propose(sentences)
+        if proposals.vocabulary not in self._prior_ids:
+            ids = self._prior.vocabulary.ids_from(proposals.vocabulary)
+            self._prior_ids[proposals.vocabulary] = ids
+        known, hidden = self._prior_ids[proposals.vocabulary], proposals.options.hidden
+        words = known.take(hidden, mode="clip")
+        if proposals.new_words:
+            is_new = hidden >= len(known)
+            new_ids = self._prior.vocabulary.ids(proposals.new_words)
+            words[is_new] = new_ids[hidden[is_new] - len(known)]
+        return Batch(proposals, words)
+
+    def search(
+        self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
+    ) -> tuple[Derivations, Doubles]:
+        """The n best derivations of each sentence, and their feature vectors."""
+        spans, options = batch.proposals.spans, batch.proposals.options
+        jumps, arcs = self._channel.reordering.jumps, self._prior.arcs
+        split = Weights(
+            prior=float(weights[PRIOR]),
+            features=weights[FIRST_OF_CHANNEL:],
+            turns=weights[self._turn_columns],
+            jumps=weights[DISTORTION] * jumps,
+        )
+        found = search.run(spans, options, batch.words, arcs, split, n)
+        columns = self._turn_columns, len(weights)
+        return found, sum_features(found, options, batch.words, arcs, jumps, *columns)
+
+    def decode(
+        self, sentences: Sequence[Sequence[str]], weights: Doubles, search: BeamSearch, n: int
+    ) -> list[list[Hypothesis]]:
+        batch = self.prepare(sentences)
+        derivations, features = self.search(batch, weights, search, n)
+        hypotheses = [
+            Hypothesis(words, score, dict(zip(self.feature_names, row, strict=True)), links, steps)
+            for (words, links, steps), score, row in zip(
+                _read_out(batch.proposals, derivations),
+                derivations.scores.tolist(),
+                features.tolist(),
+                strict=True,
+            )
+        ]
+        return [hypotheses[first:last] for first, last in pairwise(derivations.lists.tolist())]
+
+
+def hidden_sentences(proposals: Proposals, derivations: Derivations) -> Sentences:
+    """Each derivation's output, in the proposals' ids."""
+    tokens, offsets = take_rows(proposals.options.offsets, derivations.steps[:, 2])
+    return Sentences(proposals.options.hidden[tokens], offsets[derivations.offsets])
+
+
+def spell(proposals: Proposals, ids: Ids) -> list[str]:
+    known = len(proposals.vocabulary)
+    words = proposals.vocabulary.spell(np.minimum(ids, known - 1))
+    for at in np.flatnonzero(ids >= known).tolist():
+        words[at] = proposals.new_words[ids[at] - known]
+    return words
+
+
+def _read_out(
+    proposals: Proposals, derivations: Derivations
+) -> Iterator[tuple[tuple[str, ...], tuple[tuple[int, int], ...], tuple[Step, ...]]]:
+    """The words, links and steps of each derivation. The whole batch is converted at once."""
+    options = proposals.options
+    starts, ends, chosen = derivations.steps.T
+    tokens, token_offsets = take_rows(options.offsets, chosen)
+    word_offsets = token_offsets[derivations.offsets]
+    words = spell(proposals, options.hidden[tokens])
+
+    firsts = token_offsets[:-1] - word_offsets[row_of_each(derivations.offsets)]
+    columns = starts, ends, firsts, firsts + np.diff(token_offsets), options.copied[chosen]
+    steps = list(map(Step._make, zip(*(column.tolist() for column in columns), strict=True)))
+
+    step_of = row_of_each(token_offsets)
+    within = np.arange((ends - starts).max(initial=0))
+    bits = options.links[tokens, None] >> np.minimum(within, LINKED_POSITIONS - 1) & 1
+    token, offset = np.nonzero(bits & (within < (ends - starts)[step_of, None]))
+    pairs = (starts[step_of[token]] + offset).tolist(), place_in_row(word_offsets)[token].tolist()
+    links = list(zip(*pairs, strict=True))
+
+    bounds = word_offsets, np.searchsorted(token, word_offsets), derivations.offsets
+    for (w, x), (k, m), (s, t) in zip(*(pairwise(b.tolist()) for b in bounds), strict=True):
+        yield tuple(words[w:x]), tuple(sorted(links[k:m])), tuple(steps[s:t])

@@ -1,0 +1,144 @@
+"""Beam search over a batch: its settings, its memory, and the derivations that come out."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from smt.base.arrays import Array, Doubles, Ids, Offsets, offsets_of
+from smt.base.errors import InputError, require_range
+from smt.base.jit import kernel, step
+from smt.options import Options, Spans
+from smt.search.choices import MEMO, Weights, rank_options
+from smt.search.coverage import NO_GROUP, Chart, estimate_stretches
+from smt.search.nbest import LINK, Paths, find_paths
+from smt.search.stacks import CANDIDATE, HYPOTHESIS, NONE, SLOT, Model, Workspace, search_sentence
+
+MAX_BEAM = 20_000
+MAX_NBEST = 10_000
+MAX_WORDS = 10_000  # In one sentence.
+
+_MEMO_SIZE = 1 << 13
+
+
+class Derivations(NamedTuple):
+    """Sentence k has derivations lists[k]:lists[k + 1], best first.
+
+    Derivation d takes steps offsets[d]:offsets[d + 1], in the order of the hidden words.
+    """
+
+    lists: Offsets
+    scores: Doubles
+    offsets: Offsets
+    steps: Ids  # [steps, 3]: start, end, option
+
+
+@dataclass(frozen=True)
+class BeamSearch:
+    """How hard to look.
+
+    `beam` hypotheses are tried for each number of words covered, and `options` for each span.
+    One that trails the best by more than `margin` (in the prior's nats) is dropped.
+    """
+
+    beam: int = 200
+    options: int = 50
+    margin: float = math.inf
+
+    def __post_init__(self) -> None:
+        require_range("the beam", self.beam, 1, MAX_BEAM)
+        require_range("the number of options", self.options, 1, MAX_BEAM)
+        require_range("the margin", self.margin, 0, math.inf)
+
+    def run(
+        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
+    ) -> Derivations:
+        """The n best derivations with distinct outputs. `words` is `hidden` in the prior's ids."""
+        require_range("the size of an n-best list", n, 1, MAX_NBEST)
+        longest = int(spans.lengths.max(initial=0))
+        if longest > MAX_WORDS:
+            raise InputError(f"a sentence has {longest:,} words; the limit is {MAX_WORDS:,}")
+        choices = rank_options(options, words, arcs, weights, self.options)
+        # Alternatives lie below the best, so a list needs more room than the best alone.
+        margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)
+        model = Model(arcs, choices, weights, self.beam, margin, len(options.turns) > 0)
+        work = _workspace(spans, self.beam, weights.jumps)
+        room = 4 * n * (longest + 1)
+        while True:
+            counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)
+            if counts.min(initial=0) != NONE:
+                return Derivations(offsets_of(counts), scores, offsets_of(lengths), steps)
+            room *= 4
+
+
+def _workspace(spans: Spans, beam: int, jumps: Doubles) -> Workspace:
+    """Room for the worst case. Most of it is never touched, and so never takes memory."""
+    length, limit = int(spans.lengths.max(initial=0)), len(jumps) // 2
+    widths = np.bincount(spans.ends - spans.starts, minlength=2)
+    ring = len(widths)
+    capacity = beam * (np.count_nonzero(widths) * min(limit + 1, length) + 1) + 1
+    groups = np.empty((length + 1, ring), np.int32)
+    return Workspace(
+        chart=Chart(groups, np.empty((length + 1, limit + 1)), np.empty(length + 1), jumps),
+        hypotheses=np.empty(beam * length + 2, HYPOTHESIS),
+        candidates=np.empty((ring, capacity), CANDIDATE),
+        queues=np.empty((ring, capacity), np.int64),
+        waiting=np.empty(ring, np.int64),
+        floors=np.empty(ring),
+        table=np.zeros(4 * beam, SLOT),
+        stamp=np.zeros(1, np.int64),
+        slots=np.empty(beam, np.int64),
+        survivors=np.empty(beam, np.int64),
+        memo=np.full(3 * _MEMO_SIZE, NONE, np.int64).view(MEMO),
+    )
+
+
+@kernel
+def _search(
+    model: Model, work: Workspace, spans: Spans, hidden: Ids, n: int, room: int
+) -> tuple[Offsets, Doubles, Offsets, Ids]:
+    """Derivations for each sentence; a count of NONE means that `room` was too little."""
+    counts = np.zeros(len(spans.lengths), np.int64)
+    scores, lengths = np.empty(n * len(counts)), np.empty(n * len(counts), np.int64)
+    steps = np.empty((n * (spans.lengths.sum() + 1), 3), np.int32)
+    seen = np.empty(2 * room if n > 1 else 0, np.uint64)
+    paths = Paths(np.empty(room, LINK), np.empty(room, np.int64), seen, np.empty(n, np.int64))
+    derivation = written = 0
+    for sentence in range(len(counts)):
+        _draw_chart(model, work.chart, spans, sentence)
+        goal = search_sentence(model, work, spans.lengths[sentence])
+        if goal == NONE:
+            continue
+        counts[sentence] = find_paths(work.hypotheses, model.choices.ranked, hidden, goal, paths)
+        if counts[sentence] == NONE:
+            break
+        for first in paths.found[: counts[sentence]]:
+            scores[derivation] = work.hypotheses[goal].score - paths.links[first].loss
+            lengths[derivation] = _trace(model, work, paths.links, first, steps[written:])
+            written += lengths[derivation]
+            derivation += 1
+    return counts, scores[:derivation], lengths[:derivation], steps[:written]
+
+
+@step
+def _draw_chart(model: Model, chart: Chart, spans: Spans, sentence: int) -> None:
+    for start in range(spans.lengths[sentence]):
+        for width in range(chart.groups.shape[1]):
+            chart.groups[start, width] = NO_GROUP
+    for span in range(spans.offsets[sentence], spans.offsets[sentence + 1]):
+        group = spans.groups[span]
+        if model.choices.groups[group] < model.choices.groups[group + 1]:
+            chart.groups[spans.starts[span], spans.ends[span] - spans.starts[span]] = group
+    estimate_stretches(chart, spans.lengths[sentence], model.choices.best)
+
+
+@step
+def _trace(model: Model, work: Workspace, links: Array, first: int, steps: Ids) -> int:
+    count, at = 0, links[first].right
+    while at != NONE:
+        taken = work.hypotheses[links[at].hypothesis]
+        steps[count, 0], steps[count, 1] = taken.start, taken.end
+        steps[count, 2] = model.choices.ranked[taken.rank].option
+        count, at = count + 1, links[at].right
+    return count

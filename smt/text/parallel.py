@@ -1,0 +1,60 @@
+"""Reading the two sides of a parallel text, and choosing the pairs that are fit to train on."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from smt.base.errors import InputError
+from smt.text.corpus import Corpus
+from smt.text.lines import Text, drop_trailing_blanks, name_of, read_lines
+
+MAX_TRAINING_WORDS = 250
+MAX_RATIO = 9
+
+
+def read_parallel(
+    source: Text, target: Text, encoding: str = "utf-8"
+) -> tuple[list[str], list[str]]:
+    """The lines of both sides, which must pair up. Spare blank lines at the end do not count."""
+    left, right = read_lines(source, encoding), read_lines(target, encoding)
+    shorter = min(len(left), len(right))
+    left, right = drop_trailing_blanks(left, shorter), drop_trailing_blanks(right, shorter)
+    if len(left) != len(right):
+        raise InputError(
+            f"the two sides must have the same number of lines: {name_of(source, 'the source')} "
+            f"has {len(left):,} and {name_of(target, 'the target')} has {len(right):,}"
+        )
+    return left, right
+
+
+@dataclass
+class Cleaner:
+    """Leaves pairs out, and keeps count of why."""
+
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def drop_empty(self, source: list[str], target: list[str]) -> tuple[list[str], list[str]]:
+        keep = [bool(s.strip() and t.strip()) for s, t in zip(source, target, strict=True)]
+        self.left_out["empty"] += keep.count(False)
+        return list(compress(source, keep)), list(compress(target, keep))
+
+    def drop_unalignable(self, source: Corpus, target: Corpus) -> tuple[Corpus, Corpus]:
+        shorter, longer = np.sort([source.sentences.lengths, target.sentences.lengths], axis=0)
+        keep = np.ones(len(source), bool)
+        for reason, is_unfit in [
+            ("empty", shorter == 0),
+            ("too long", longer > MAX_TRAINING_WORDS),
+            ("length ratio", longer > MAX_RATIO * shorter),
+        ]:
+            self.left_out[reason] += int((keep & is_unfit).sum())
+            keep &= ~is_unfit
+        if keep.all():
+            return source, target
+        rows = np.flatnonzero(keep)
+        return source.take(rows).compact(), target.take(rows).compact()
+
+    def __str__(self) -> str:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+self.left_out).items())
+        return f"left out {self.left_out.total():,} ({reasons})" if reasons else "none left out"
