@@ -3,12 +3,13 @@
     argmax P(t | x) = argmax P(x | t) P(t)
 
 A score is a weighted sum of log probabilities. Unit weights give Bayes' rule, and other weights
-give the log-linear model.
+give the log-linear model. Hidden sentences are found by beam search, hidden labels exhaustively.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from smt.base.errors import InputError
 from smt.base.parallel import imap
 from smt.lm.prior import Prior
 from smt.lm.table import flat_prior
+from smt.model.candidates import FEATURE_NAMES, LabelChannel, LabelPrior, LabelScores, log_prior
 from smt.model.hypothesis import Hypothesis
 from smt.model.sequences import SequenceDecoder
 from smt.options import SequenceChannel
 from smt.search.beam import BeamSearch
-from smt.text.corpus import Words, words_of
+from smt.text.corpus import words_of
 
 PriorFunction = Callable[[tuple[str, ...]], float]
 """Any P(t), as a function of the hidden words. It rescores the channel's best guesses."""
@@ -39,15 +41,25 @@ class NoisyChannel:
 
     def __init__(
         self,
-        prior: Prior | PriorFunction,
-        channel: SequenceChannel,
+        prior: Prior | PriorFunction | LabelPrior,
+        channel: SequenceChannel | LabelChannel,
         *,
         weights: Mapping[str, float] | None = None,
         search: BeamSearch | None = None,
     ) -> None:
-        self.prior, self.channel, self.search = prior, channel, search or BeamSearch()
-        self.decoder = SequenceDecoder(prior if isinstance(prior, Prior) else flat_prior(), channel)
-        self.weights = dict.fromkeys(self.decoder.feature_names, 1.0)
+        self.prior: Any = prior
+        self.channel: Any = channel
+        self.search = search or BeamSearch()
+        self._log_prior = None
+        if isinstance(channel, LabelChannel):
+            self._log_prior = log_prior(prior, channel.labels)
+            self.weights = dict.fromkeys(FEATURE_NAMES, 1.0)
+        elif isinstance(prior, Mapping):
+            raise InputError("give a table of sentences as TablePrior(table)")
+        else:
+            compiled = prior if isinstance(prior, Prior) else flat_prior()
+            self.decoder = SequenceDecoder(compiled, channel)
+            self.weights = dict.fromkeys(self.decoder.feature_names, 1.0)
         for name, weight in (weights or {}).items():
             if name not in self.weights:
                 raise InputError(f"there is no feature {name!r}; try {', '.join(self.weights)}")
@@ -55,23 +67,33 @@ class NoisyChannel:
                 raise InputError(f"the weight of {name} must be a finite number, not {weight}")
             self.weights[name] = float(weight)
 
-    def decode(self, observed: Words) -> Hypothesis:
+    def decode(self, observed: Any) -> Hypothesis:
         """The best guess at what was hidden."""
         if best := self.nbest(observed, 1):
             return best[0]
         raise InputError(f"the model gives every explanation of {observed!r} probability zero")
 
-    def nbest(self, observed: Words, n: int) -> list[Hypothesis]:
+    def nbest(self, observed: Any, n: int) -> list[Hypothesis]:
         """Up to n distinct guesses, best first. None has probability zero."""
         return next(self.decode_all([observed], n))
 
     def decode_all(
-        self, observed: Iterable[Words], n: int = 1, search: BeamSearch | None = None
+        self, observed: Iterable[Any], n: int = 1, search: BeamSearch | None = None
     ) -> Iterator[list[Hypothesis]]:
         """`nbest` for each observation in turn, on all threads."""
+        if self._log_prior is not None:
+            yield from self.score_labels(observed).nbest(n)
+            return
         batches = in_batches(map(words_of, observed), max(1, _BATCH_WORDS * 10 // (9 + max(n, 1))))
         for lists in imap(lambda batch: self._decode(batch, n, search or self.search), batches):
             yield from lists
+
+    def score_labels(self, observed: Any) -> LabelScores:
+        """The prior, likelihood and posterior of every label, for a batch of observations."""
+        if self._log_prior is None:
+            raise InputError("sentences are too many to score them all; use nbest")
+        likelihoods = np.asarray(self.channel.log_likelihoods(observed), np.float64)
+        return LabelScores.weigh(self.channel.labels, self._log_prior, likelihoods, self.weights)
 
     def _decode(
         self, batch: list[Sequence[str]], n: int, search: BeamSearch
