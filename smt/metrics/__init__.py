@@ -1,1 +1,6 @@
-"""Scores for a system's output."""
+"""How good a system's output is."""
+
+from smt.metrics.evaluation import compare, evaluate
+from smt.metrics.results import Comparison, Evaluation, Score
+
+__all__ = ["Comparison", "Evaluation", "Score", "compare", "evaluate"]
