@@ -10,7 +10,9 @@ import click
 
 from smt import __version__
 from smt.base.errors import SmtError
+from smt.cli.corpus import corpus
 from smt.cli.decode import decode
+from smt.cli.evaluate import evaluate
 from smt.cli.train import train
 
 
@@ -40,6 +42,8 @@ def smt() -> None:
 
 smt.add_command(train)
 smt.add_command(decode)
+smt.add_command(evaluate)
+smt.add_command(corpus)
 
 
 def main() -> None:
