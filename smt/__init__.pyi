@@ -8,6 +8,8 @@ from .base.errors import SmtError as SmtError
 from .base.parallel import use_threads as use_threads
 from .channels.explicit import FunctionChannel as FunctionChannel
 from .channels.explicit import TableChannel as TableChannel
+from .correct.corrector import Correction as Correction
+from .correct.corrector import Corrector as Corrector
 from .estimation import estimate as estimate
 from .estimation import estimate_bernoulli as estimate_bernoulli
 from .lm.ngram import NgramModel as NgramModel
@@ -16,6 +18,8 @@ from .loading import load as load
 from .model.hypothesis import Hypothesis as Hypothesis
 from .model.noisy_channel import NoisyChannel as NoisyChannel
 from .search.beam import BeamSearch as BeamSearch
+from .tag.tagger import Tagger as Tagger
+from .tag.tagger import Tagging as Tagging
 from .translate.training import train as train
 from .translate.translation import Translation as Translation
 from .translate.translator import Translator as Translator

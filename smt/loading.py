@@ -10,9 +10,11 @@ from smt.base.storage import PathLike, Record
 
 # By name, so that opening one kind of model imports none of the others.
 KINDS = {
+    "corrector": "smt.correct.corrector:Corrector",
+    "tagger": "smt.tag.tagger:Tagger",
     "translator": "smt.translate.translator:Translator",
 }
-DECODERS = ("translator",)
+DECODERS = ("translator", "corrector", "tagger")
 """The kinds that turn lines into lines, with `nbest_all`."""
 
 

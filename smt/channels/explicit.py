@@ -1,16 +1,18 @@
 """Channels written in plain Python: as a function, or as a table."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 
 from smt.base.arrays import offsets_of
 from smt.base.errors import InputError, require_range
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
-from smt.estimation import log
-from smt.options import ORIENTATIONS, Options, Proposals, Reordering, Spans
+from smt.channels.wordwise import plain_options
+from smt.estimation import estimate, log
+from smt.options import Options, Proposals, Reordering, Spans
 from smt.text.corpus import Corpus, Words, words_of
 
 Phrase = tuple[str, ...]
@@ -75,17 +77,21 @@ class TableChannel(FunctionChannel):
         longest = max(map(len, sources), default=1)
         super().__init__(lambda phrase: sources.get(phrase, ()), longest, distortion_limit)
 
+    @classmethod
+    def train(cls, pairs: Iterable[tuple[Words, Words]], distortion_limit: int = 0) -> Self:
+        """The maximum-likelihood table for (hidden phrase, observed phrase) examples."""
+        counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for hidden, observed in pairs:
+            counts[" ".join(words_of(hidden))][" ".join(words_of(observed))] += 1
+        table = {
+            hidden: dict(zip(row, estimate(list(row.values())).tolist(), strict=True))
+            for hidden, row in counts.items()
+        }
+        return cls(table, distortion_limit)
+
 
 def _options(rivals: list[list[tuple[Words, float]]], hidden: Corpus) -> Options:
     probabilities = np.array([p for sources in rivals for _, p in sources], np.float64)
     if not (np.isfinite(probabilities) & (probabilities >= 0)).all():
         raise InputError("a channel must give probabilities, not their logarithms")
-    return Options(
-        groups=offsets_of(list(map(len, rivals))),
-        offsets=hidden.sentences.offsets,
-        hidden=hidden.sentences.ids,
-        links=np.full(len(hidden.sentences.ids), np.iinfo(np.uint32).max, np.uint32),
-        features=log(probabilities).astype(np.float32).reshape(-1, 1),
-        turns=np.zeros((0, 2 * ORIENTATIONS), np.float32),
-        copied=np.zeros(len(probabilities), bool),
-    )
+    return plain_options(list(map(len, rivals)), hidden.sentences, log(probabilities)[:, None])

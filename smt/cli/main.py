@@ -11,8 +11,10 @@ import click
 from smt import __version__
 from smt.base.errors import SmtError
 from smt.cli.corpus import corpus
+from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
+from smt.cli.tag import tag
 from smt.cli.train import train
 
 
@@ -42,6 +44,8 @@ def smt() -> None:
 
 smt.add_command(train)
 smt.add_command(decode)
+smt.add_command(correct)
+smt.add_command(tag)
 smt.add_command(evaluate)
 smt.add_command(corpus)
 

@@ -1,0 +1,1 @@
+"""Labelling each token: the tags are hidden, and the words are observed."""
