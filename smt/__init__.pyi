@@ -15,11 +15,16 @@ from .estimation import estimate_bernoulli as estimate_bernoulli
 from .lm.ngram import NgramModel as NgramModel
 from .lm.table import TablePrior as TablePrior
 from .loading import load as load
+from .metrics import Comparison as Comparison
+from .metrics import Evaluation as Evaluation
+from .metrics import compare as compare
+from .metrics import evaluate as evaluate
 from .model.hypothesis import Hypothesis as Hypothesis
 from .model.noisy_channel import NoisyChannel as NoisyChannel
 from .search.beam import BeamSearch as BeamSearch
 from .tag.tagger import Tagger as Tagger
 from .tag.tagger import Tagging as Tagging
+from .text.download import get_corpus as get_corpus
 from .translate.training import train as train
 from .translate.translation import Translation as Translation
 from .translate.translator import Translator as Translator

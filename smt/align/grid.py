@@ -19,7 +19,7 @@ from smt.text.corpus import Sentences
 
 # Shards depend on the corpus alone, so that sums come out the same on any number of threads.
 _SHARDS = 24
-_FEWEST_CELLS, _MOST_CELLS = 1 << 20, 1 << 24
+_FEWEST_CELLS, _MOST_CELLS = 1 << 19, 1 << 23
 _AHEAD = 6
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Floats, Ids, Offsets, even_cuts, offsets_of
+from smt.base.arrays import Doubles, Flags, Floats, Ids, Offsets, even_cuts, offsets_of
+from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
 from smt.base.parallel import run_all
 from smt.base.storage import Record
@@ -35,6 +36,10 @@ class Table(NamedTuple):
         columns, values = self.row(row)
         return float(values[columns == column].sum())
 
+    def where(self, keep: Flags) -> "Table":
+        kept = np.flatnonzero(keep)
+        return Table(kept.searchsorted(self.offsets), self.columns[kept], self.values[kept], self.width)
+
     def to_record(self) -> Record:
         return self._asdict()
 
@@ -50,6 +55,11 @@ def sum_tables(tables: Iterable[Table]) -> Table:
     while more := list(islice(tables, _SUMMED_AT_ONCE)):
         total = _sum([total, *more])
     return total
+
+
+def merged(table: Table, rows: Ids, columns: Ids, height: int, width: int) -> Table:
+    """Add row r into row `rows[r]`, and column c into column `columns[c]`."""
+    return _merge(table, *group_by(rows, height), columns, width)
 
 
 @kernel
@@ -86,8 +96,6 @@ def _sum(tables: list[Table]) -> Table:
     terms = (*tables, *padding)  # Each length of tuple would be compiled separately.
     cuts = even_cuts(np.sum([table.offsets for table in tables], axis=0), _PIECE)
     pieces = run_all(lambda cut: _sum_rows(terms, *cut), cuts)
-    del terms
-    tables.clear()
     sizes, columns, values = map(np.concatenate, zip(*pieces, strict=True))
     return Table(offsets_of(sizes), columns, values, width)
 
@@ -108,3 +116,18 @@ def _sum_rows(terms: tuple[Table, ...], first: int, last: int) -> tuple[Offsets,
         drain(sums, columns, values, start, size)
         sizes[row - first] = size - start
     return sizes, columns[:size], values[:size]
+
+
+@kernel
+def _merge(table: Table, members: Ids, groups: Offsets, new_column: Ids, width: int) -> Table:
+    offsets, sums, room = np.zeros(len(groups), np.int64), np.zeros(width), len(table.values) + 1
+    columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
+    size = 0
+    for group in range(len(groups) - 1):
+        for row in members[groups[group] : groups[group + 1]]:
+            for k in range(table.offsets[row], table.offsets[row + 1]):
+                column = new_column[table.columns[k]]
+                size = accumulate(sums, columns, size, column, table.values[k])
+        drain(sums, columns, values, offsets[group], size)
+        offsets[group + 1] = size
+    return Table(offsets, columns[:size].copy(), values[:size].copy(), width)

@@ -49,6 +49,13 @@ def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+def _count_ones(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -64,6 +71,9 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 trailing_zeros = intrinsic(_trailing_zeros)
 """`trailing_zeros(bits)` counts the low zero bits of a uint64; 64 for zero."""
+
+count_ones = intrinsic(_count_ones)
+"""`count_ones(bits)` counts the set bits of a uint64."""
 
 prefetch = intrinsic(_prefetch)
 """`prefetch(array, index)` starts fetching an element from memory. Any index is safe."""

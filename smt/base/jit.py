@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,7 +37,7 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """Compile a function that only kernels and other steps call; it is inlined into them.
+    """Compile a function into the kernels that call it. To Python it stays a plain function.
 
     A step counts no references, which makes slices and tuples of arrays free inside it. In return
     it may neither allocate nor return an array.
@@ -50,15 +51,10 @@ def vector_step(function: Function) -> Function:
 
 
 def _compile_step(function: Function, fastmath: bool | set[str]) -> Function:
-    compile_ = numba.njit(
-        forceinline=True,
-        error_model="numpy",
-        fastmath=fastmath,
-        _nrt=False,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
+    register = register_jitable(
+        forceinline=True, error_model="numpy", fastmath=fastmath, _nrt=False, no_cfunc_wrapper=True
     )
-    return cast(Function, compile_(function))
+    return cast(Function, register(function))
 
 
 class _SourceKeyedCache(caching.FunctionCache):

@@ -17,6 +17,7 @@ LANES = 16
 Lanes = Any  # The type exists only in compiled code.
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(32), LANES)
 
 
 class _LanesType(types.Type):
@@ -43,15 +44,15 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -
     return builder.bitcast(builder.gep(fields.data, [at]), _VECTOR.as_pointer())
 
 
-def _is_floats(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+def _is(array: Any, dtype: str) -> bool:
+    return isinstance(array, types.Array) and str(array.dtype) == dtype and array.layout == "C"
 
 
 def _load(typing_context: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, array, *arguments), align=4)
 
-    return (_lanes(array, types.int64), generate) if _is_floats(array) else None
+    return (_lanes(array, types.int64), generate) if _is(array, "float32") else None
 
 
 def _store(typing_context: Any, array: Any, at: Any, values: Any) -> Any:
@@ -59,13 +60,12 @@ def _store(typing_context: Any, array: Any, at: Any, values: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
         return context.get_dummy_value()
 
-    return (types.none(array, types.int64, _lanes), generate) if _is_floats(array) else None
+    return (types.none(array, types.int64, _lanes), generate) if _is(array, "float32") else None
 
 
 def _splat(typing_context: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], cgutils.int32_t(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+        return _repeat(builder, arguments[0])
 
     return _lanes(types.float32), generate
 
@@ -74,12 +74,46 @@ def _total(typing_context: Any, values: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector, half = arguments[0], LANES // 2
         while half:
-            upper = ir.VectorType(cgutils.int32_t, LANES)([k ^ half for k in range(LANES)])
+            upper = _WORDS([k ^ half for k in range(LANES)])
             vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, upper))
             half //= 2
         return builder.extract_element(vector, cgutils.int32_t(0))
 
     return types.float32(_lanes), generate
+
+
+def _shared_bits(typing_context: Any, bits: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, *arguments[1:])
+        words = builder.load(builder.bitcast(address, _WORDS.as_pointer()), align=4)
+        shape = ir.FunctionType(_WORDS, [_WORDS])
+        count = cgutils.get_or_insert_function(builder.module, shape, f"llvm.ctpop.v{LANES}i32")
+        shared = builder.and_(words, _repeat(builder, arguments[0]))
+        return builder.sitofp(builder.call(count, [shared]), _VECTOR)
+
+    return (_lanes(types.uint32, array, types.int64), generate) if _is(array, "uint32") else None
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _WORDS.element(0))
+    return builder.shuffle_vector(first, first, _WORDS(None))
+
+
+def _root(typing_context: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        shape = ir.FunctionType(_VECTOR, [_VECTOR])
+        name = f"llvm.sqrt.v{LANES}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), arguments)
+
+    return _lanes(_lanes), generate
+
+
+def _positive_part(typing_context: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        is_positive = builder.fcmp_ordered(">", arguments[0], _VECTOR(None))
+        return builder.select(is_positive, arguments[0], _VECTOR(None))
+
+    return _lanes(_lanes), generate
 
 
 def _define(python_operator: Any, instruction: str) -> None:
@@ -117,3 +151,9 @@ splat = intrinsic(_splat)
 """`splat(value)` has one value in every lane."""
 total = intrinsic(_total)
 """`total(values)` adds up the lanes."""
+root = intrinsic(_root)
+"""`root(values)` is each lane's square root."""
+positive_part = intrinsic(_positive_part)
+"""`positive_part(values)` is max(value, 0) in each lane."""
+shared_bits = intrinsic(_shared_bits)
+"""`shared_bits(bits, array, at)` counts the bits that each uint32 there has in common with `bits`."""

@@ -86,7 +86,7 @@ class Corpus:
         shards = shards or [_Shard.of(*split_lines([]))]
         merged, words = distinct(join_spans([shard.words for shard in shards]))
         counts = np.bincount(merged, np.concatenate([shard.counts for shard in shards]))
-        vocabulary, rank = _rank_words(words, counts)
+        vocabulary, rank = rank_words(words, counts)
         offsets = offsets_of(np.concatenate([shard.lengths for shard in shards]))
         ids = np.empty(offsets[-1], np.int32)
         word = token = 0
@@ -130,7 +130,7 @@ class Corpus:
         """Drop the words that do not occur and renumber the rest by frequency."""
         counts = self.counts()
         used = FIRST_WORD + np.flatnonzero(counts[FIRST_WORD:])
-        return self.under(_rank_words(take_spans(self.vocabulary.spans, used), counts[used])[0])
+        return self.under(rank_words(take_spans(self.vocabulary.spans, used), counts[used])[0])
 
     def map_words(self, rewrite: Callable[[str], Sequence[str]]) -> "Corpus":
         """Replace each word by any number of words, calling `rewrite` once a distinct word."""
@@ -180,7 +180,7 @@ def _spans_by_sentence(sentences: Iterable[Words]) -> tuple[Spans, Offsets]:
     return spans_of(list(chain.from_iterable(split))), offsets_of(list(map(len, split)))
 
 
-def _rank_words(words: Spans, counts: Array) -> tuple[Vocabulary, Ids]:
+def rank_words(words: Spans, counts: Array) -> tuple[Vocabulary, Ids]:
     """A vocabulary with the commonest word first, and each word's id in it."""
     order = np.argsort(-counts, kind="stable")
     rank = np.empty(len(order), np.int32)
