@@ -1,13 +1,13 @@
 """The HMM: where an observed word comes from depends on where the one before it came from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from smt.align.grid import Grids
 from smt.align.jumps import Jumps, no_counts
+from smt.align.positions import Counts, null_share
 from smt.align.trellis import (
     JumpRows,
     Trellis,
@@ -19,14 +19,7 @@ from smt.align.trellis import (
 )
 from smt.base.arrays import Doubles, Floats
 from smt.base.jit import kernel
-from smt.estimation import estimate_bernoulli
-
-
-class HmmCounts(NamedTuple):
-    taken: Doubles
-    predicted: Doubles
-    nulls: float
-    words: int
+from smt.base.storage import Record
 
 
 @dataclass(frozen=True)
@@ -34,20 +27,29 @@ class Hmm:
     jumps: Jumps = field(default_factory=Jumps.initial)
     null: float = 0.1
 
-    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, HmmCounts]:
+    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Counts]:
         longest = int(max(grids.rows.lengths.max(initial=0), grids.columns.lengths.max(initial=0)))
         jumps = self.jumps.rows(longest)
         taken, predicted = no_counts(jumps), no_counts(jumps)
         logs, nulls = _expect(
             grids, cells, new_trellis(longest), self.null, jumps, taken, predicted
         )
-        tallies = self.jumps.tally(taken), self.jumps.tally(predicted)
-        return logs, HmmCounts(*tallies, nulls, len(grids.rows.ids))
+        return logs, {
+            "taken": self.jumps.tally(taken),
+            "predicted": self.jumps.tally(predicted),
+            "nulls of words": np.array([nulls, len(grids.rows.ids)]),
+        }
 
-    def maximise(self, counts: Iterable[HmmCounts]) -> Self:
-        taken, predicted, nulls, words = (np.sum(part, 0) for part in zip(*counts, strict=True))
-        null = float(np.clip(estimate_bernoulli(min(nulls, words), words), 1e-6, 1 - 1e-6))
-        return type(self)(self.jumps.updated(taken, predicted), null)
+    def maximise(self, counts: Counts) -> Self:
+        jumps = self.jumps.updated(counts["taken"], counts["predicted"])
+        return type(self)(jumps, null_share(*counts["nulls of words"]))
+
+    def to_record(self) -> Record:
+        return {"jumps": self.jumps.weights, "null": self.null}
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(Jumps(record["jumps"]), float(record["null"]))
 
 
 @kernel

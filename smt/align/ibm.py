@@ -6,9 +6,9 @@ the one before it.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,25 +16,57 @@ from smt.align.grid import Grids, RowsByWord, count, gather
 from smt.align.hmm import Hmm
 from smt.align.links import Links, best_of_each_row
 from smt.align.pairs import paired, trainable
-from smt.align.positions import Diagonal, Positions, PositionTable, Uniform
+from smt.align.positions import Counts, Diagonal, Positions, PositionTable, Uniform
 from smt.align.tables import Table, margins, sum_tables
 from smt.base.arrays import Doubles, Floats
 from smt.base.errors import InputError, require_range
 from smt.base.parallel import imap, run_all
 from smt.base.progress import log
+from smt.base.storage import Record
 from smt.estimation import estimate_sparse
 from smt.text.corpus import Corpus, CorpusLike, Sentences
 from smt.text.vocabulary import FIRST_WORD, START, Vocabulary
 
+if TYPE_CHECKING:
+    from nltk.translate import AlignedSent
+
+Result = TypeVar("Result")
+Observed: TypeAlias = "CorpusLike | Iterable[AlignedSent]"
+"""The observed side; or, with no hidden side, nltk's pairs, whose `words` come from `mots`."""
+
 NULL = START  # No text maps to this id, so it is free to stand at position 0.
 LEAST_PROBABILITY = 1e-12
 
-_MODELS: dict[str, Callable[[], Positions]] = {
+_POSITIONS: dict[str, Any] = {
     "model1": Uniform,
     "model2": PositionTable,
     "diagonal": Diagonal,
     "hmm": Hmm,
 }
+METHODS = tuple(_POSITIONS)
+
+
+class _Expectation(NamedTuple):
+    """The E-step's result for one shard."""
+
+    grids: Grids
+    rows: RowsByWord
+    posteriors: Floats
+    log_likelihoods: Doubles
+    position_counts: Counts
+
+
+@dataclass
+class _Totals:
+    """What the shards of one iteration add up to, apart from their tables of words."""
+
+    log_likelihood: float = 0.0
+    position_counts: Counts = field(default_factory=dict)
+
+    def add(self, log_likelihoods: Doubles, position_counts: Counts) -> None:
+        self.log_likelihood += log_likelihoods.sum()
+        for key, counts in position_counts.items():
+            self.position_counts[key] = self.position_counts.get(key, 0) + counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +76,7 @@ class IbmModel:
     observed: Vocabulary
     hidden: Vocabulary
     lexicon: Table  # t(row | column)
+    method: str
     positions: Positions
     perplexities: tuple[tuple[str, float], ...] = ()
     """Each iteration's model, and its perplexity per observed word before that update."""
@@ -51,29 +84,24 @@ class IbmModel:
     @classmethod
     def train(
         cls,
-        observed: CorpusLike,
-        hidden: CorpusLike,
+        observed: Observed,
+        hidden: CorpusLike | None = None,
         method: str = "hmm",
         iterations: int | Mapping[str, int] = 5,
     ) -> Self:
-        """Train `model1`, `model2`, `diagonal` or `hmm`, starting from Model 1.
+        """Train one of METHODS, after the simpler models that it starts from.
 
         `iterations` is a number for each stage, or the whole schedule: {"model1": 10, "hmm": 3}.
         """
-        if isinstance(iterations, int):
-            iterations = dict.fromkeys(["model1", method], iterations)
-        for name, times in iterations.items():
-            require_range("the number of iterations", times, 0, 10_000)
-            if name not in _MODELS:
-                raise InputError(f"the method must be one of {', '.join(_MODELS)}, not {name}")
-        x, t = trainable(*paired(observed, hidden))
+        schedule = _schedule(method, iterations)
+        x, t = trainable(*_sides(observed, hidden))
         lexicon = Table.empty(len(x.vocabulary), len(t.vocabulary))
-        model = cls(x.vocabulary, t.vocabulary, lexicon, Uniform())
+        model = cls(x.vocabulary, t.vocabulary, lexicon, "model1", Uniform())
         grids = model._grids(x, t)
-        for name, times in iterations.items():
-            model = replace(model, positions=_MODELS[name]())
+        for name, times in schedule.items():
+            model = replace(model, method=name, positions=_POSITIONS[name]())
             for iteration in range(times):
-                model = model._improved(grids, name)
+                model = model._improved(grids)
                 log.info("%s %d: perplexity %.2f", name, iteration + 1, model.perplexities[-1][1])
         return model
 
@@ -82,54 +110,115 @@ class IbmModel:
         column = NULL if hidden is None else self.hidden.id(hidden)
         return self.lexicon.get(self.observed.id(observed), column)
 
-    def log_likelihoods(self, observed: CorpusLike, hidden: CorpusLike) -> Doubles:
-        """log P(x | t) for each pair, summed over every alignment."""
-        shards = self._map(self._grids(*paired(observed, hidden)), lambda g, r, c, logs, n: logs)
-        return np.concatenate(list(shards))
+    def posteriors(
+        self,
+        observed: Observed,
+        hidden: CorpusLike | None,
+        use: Callable[[Grids, Floats, Doubles], Result],
+    ) -> Iterator[Result]:
+        """`use(grids, cells, log_likelihoods)` for each shard of pairs, in order, on threads.
 
-    def align(self, observed: CorpusLike, hidden: CorpusLike) -> Links:
+        A pair has a row of cells for each observed word, which sums to 1. Column 0 is NULL.
+        """
+        grids = self._grids(*_sides(observed, hidden))
+        return self._expect(grids, lambda e: use(e.grids, e.posteriors, e.log_likelihoods))
+
+    def log_likelihoods(self, observed: Observed, hidden: CorpusLike | None = None) -> Doubles:
+        """log P(x | t) for each pair, summed over its alignments."""
+        return np.concatenate(list(self.posteriors(observed, hidden, lambda _, __, logs: logs)))
+
+    def align(self, observed: Observed, hidden: CorpusLike | None = None) -> Links:
         """Link each observed word (the source) to its likeliest hidden word, if not NULL."""
-        grids = self._grids(*paired(observed, hidden))
-        return Links.join(self._map(grids, lambda g, r, cells, *_: best_of_each_row(g, cells)))
+        shards = self.posteriors(observed, hidden, lambda g, cells, _: best_of_each_row(g, cells))
+        return Links.join(shards)
 
-    def _improved(self, grids: Grids, name: str) -> Self:
+    def aligned_sents(
+        self, observed: Observed, hidden: CorpusLike | None = None
+    ) -> list["AlignedSent"]:
+        """`align`, as new nltk objects."""
+        from nltk.translate import AlignedSent, Alignment
+
+        x, t = _sides(observed, hidden)
+        return list(map(AlignedSent, x, t, map(Alignment, self.align(x, t).as_lists())))
+
+    def to_record(self) -> Record:
+        return {
+            "observed": self.observed.to_record(),
+            "hidden": self.hidden.to_record(),
+            "lexicon": self.lexicon.to_record(),
+            "method": self.method,
+            "positions": self.positions.to_record(),
+            "perplexities": self.perplexities,
+        }
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(
+            Vocabulary.from_record(record["observed"]),
+            Vocabulary.from_record(record["hidden"]),
+            Table.from_record(record["lexicon"]),
+            record["method"],
+            _POSITIONS[record["method"]].from_record(record["positions"]),
+            tuple(map(tuple, record["perplexities"])),
+        )
+
+    def _improved(self, grids: Grids) -> Self:
         """One iteration of EM."""
-        shape = len(self.observed), len(self.hidden)
-        position_counts, log_likelihood = [], 0.0
+        totals = _Totals()
+        word_counts = sum_tables(self._word_counts(grids, totals))
+        perplexity = math.exp(-totals.log_likelihood / len(grids.rows.ids))
+        return replace(
+            self,
+            lexicon=_conditional(word_counts, len(self.observed) - FIRST_WORD),
+            positions=self.positions.maximise(totals.position_counts),
+            perplexities=(*self.perplexities, (self.method, perplexity)),
+        )
 
-        def tally(shard: Grids, rows: RowsByWord, cells: Floats, logs: Doubles, counts: Any) -> Any:
-            return count(rows, cells, 0.0, *shape), logs.sum(), counts
+    def _word_counts(self, grids: Grids, totals: _Totals) -> Iterator[Table]:
+        """Each shard's expected pairs of words. Its other counts go into `totals`."""
 
-        def tables() -> Iterator[Table]:
-            nonlocal log_likelihood
-            for table, shard_log_likelihood, counts in self._map(grids, tally):
-                log_likelihood += shard_log_likelihood
-                position_counts.append(counts)
-                yield table
+        def tally(shard: _Expectation) -> tuple[Table, Doubles, Counts]:
+            table = count(shard.rows, shard.posteriors, 0.0, len(self.observed), len(self.hidden))
+            return table, shard.log_likelihoods, shard.position_counts
 
-        lexicon = _conditional(sum_tables(tables()), len(self.observed) - FIRST_WORD)
-        perplexity = math.exp(-log_likelihood / len(grids.rows.ids))
-        history = (*self.perplexities, (name, perplexity))
-        positions = self.positions.maximise(position_counts)
-        return replace(self, lexicon=lexicon, positions=positions, perplexities=history)
+        for table, log_likelihoods, position_counts in self._expect(grids, tally):
+            totals.add(log_likelihoods, position_counts)
+            yield table
 
-    def _map(self, grids: Grids, use: Callable[..., Any]) -> Iterator[Any]:
+    def _expect(self, grids: Grids, use: Callable[[_Expectation], Result]) -> Iterator[Result]:
         """The E-step on each shard, and what `use` makes of it."""
+        return imap(lambda cut: use(self._expectation(grids.between(*cut))), grids.shard_cuts())
+
+    def _expectation(self, shard: Grids) -> _Expectation:
         is_untrained = len(self.lexicon.values) == 0
         floor = 1 / (len(self.observed) - FIRST_WORD) if is_untrained else LEAST_PROBABILITY
-
-        def expect(cut: tuple[int, int]) -> Any:
-            shard = grids.between(*cut)
-            rows, cells = RowsByWord.of(shard, len(self.observed)), shard.new_cells()
-            gather(rows, self.lexicon, floor, cells)
-            return use(shard, rows, cells, *self.positions.expect(shard, cells))
-
-        return imap(expect, grids.shard_cuts())
+        rows, cells = RowsByWord.of(shard, len(self.observed)), shard.new_cells()
+        gather(rows, self.lexicon, floor, cells)
+        return _Expectation(shard, rows, cells, *self.positions.expect(shard, cells))
 
     def _grids(self, observed: Corpus, hidden: Corpus) -> Grids:
         ids, offsets = hidden.under(self.hidden).sentences
         with_null = Sentences(np.insert(ids, offsets[:-1], NULL), offsets + np.arange(len(offsets)))
         return Grids.of(observed.under(self.observed).sentences, with_null)
+
+
+def _schedule(method: str, iterations: int | Mapping[str, int]) -> Mapping[str, int]:
+    if isinstance(iterations, int):
+        iterations = dict.fromkeys(["model1", method], iterations)
+    for name, times in iterations.items():
+        require_range("the number of iterations", times, 0, 10_000)
+        if name not in METHODS:
+            raise InputError(f"the method must be one of {', '.join(METHODS)}, not {name}")
+    return iterations
+
+
+def _sides(observed: Any, hidden: CorpusLike | None) -> tuple[Corpus, Corpus]:
+    if hidden is not None:
+        return paired(observed, hidden)
+    pairs = list(observed) if isinstance(observed, Iterable) else [observed]
+    if not all(hasattr(pair, "mots") for pair in pairs):
+        raise InputError("give both sides of the corpus, or one list of nltk's AlignedSent")
+    return paired([pair.words for pair in pairs], [pair.mots for pair in pairs])
 
 
 def _conditional(counts: Table, outcomes: int) -> Table:

@@ -7,7 +7,7 @@ lengths, and its diagonal form (Dyer, Chahuneau and Smith 2013) has two paramete
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -15,62 +15,81 @@ import numpy as np
 from smt.align.grid import Grids
 from smt.base.arrays import Doubles, Floats, Offsets, offsets_of
 from smt.base.jit import kernel, vector_step
+from smt.base.storage import Record
 from smt.estimation import estimate, estimate_bernoulli
 
 Shape = tuple[int, int]  # J rows and I + 1 columns.
-ShapeCounts = dict[Shape, Doubles]
+Counts = dict[Any, Doubles]
+"""Expected counts, under whatever keys a model likes. Those of two shards add up key by key."""
 
 
 class Positions(Protocol):
     """The part of an IBM-style model that says which hidden word each observed word comes from."""
 
-    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Any]:
+    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Counts]:
         """Turn t(x_j | t_i) into posteriors, in place. Returns log P(x | t), and counts."""
 
-    def maximise(self, counts: Iterable[Any]) -> "Positions":
+    def maximise(self, counts: Counts) -> "Positions":
         """The M-step, from the counts of every shard."""
+
+    def to_record(self) -> Record: ...
 
 
 @dataclass(frozen=True)
 class Uniform:
     """Model 1."""
 
-    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, None]:
+    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Counts]:
         widths = grids.columns.lengths
-        return _normalise_rows(grids, cells) - grids.rows.lengths * np.log(widths), None
+        return _normalise_rows(grids, cells) - grids.rows.lengths * np.log(widths), {}
 
-    def maximise(self, counts: Iterable[None]) -> Self:
+    def maximise(self, counts: Counts) -> Self:
         return self
+
+    def to_record(self) -> Record:
+        return {}
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls()
 
 
 class _ByShape:
     def probabilities(self, shape: Shape) -> Doubles:
         raise NotImplementedError
 
-    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, ShapeCounts]:
+    def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Counts]:
         distinct, shape_of = np.unique(
             grids.rows.lengths << 32 | grids.columns.lengths, return_inverse=True
         )
         shapes = [divmod(key, 1 << 32) for key in distinct.tolist()]
         starts = offsets_of([rows * columns for rows, columns in shapes])
-        prior = np.concatenate([[], *(self.probabilities(shape).ravel() for shape in shapes)])
+        prior = _end_to_end(map(self.probabilities, shapes))
         _weigh_cells(grids, cells, prior, starts[shape_of])
         log_likelihoods = _normalise_rows(grids, cells)
-        counts = np.split(_sum_cells(grids, cells, len(prior), starts[shape_of]), starts[1:])
-        return log_likelihoods, {shape: counts[k].reshape(shape) for k, shape in enumerate(shapes)}
+        counts = _sum_cells(grids, cells, len(prior), starts[shape_of])
+        return log_likelihoods, _by_shape(counts, shapes)
 
 
 @dataclass(frozen=True)
 class PositionTable(_ByShape):
     """Model 2. Lengths that training never saw get Model 1's uniform choice."""
 
-    tables: ShapeCounts = field(default_factory=dict)
+    tables: dict[Shape, Doubles] = field(default_factory=dict)
 
     def probabilities(self, shape: Shape) -> Doubles:
         return self.tables[shape] if shape in self.tables else np.full(shape, 1 / shape[1])
 
-    def maximise(self, counts: Iterable[ShapeCounts]) -> Self:
-        return type(self)({shape: estimate(table) for shape, table in _merge(counts).items()})
+    def maximise(self, counts: Counts) -> Self:
+        return type(self)({shape: estimate(table) for shape, table in counts.items()})
+
+    def to_record(self) -> Record:
+        shapes = np.array(list(self.tables), np.int64).reshape(-1, 2)
+        return {"shapes": shapes, "values": _end_to_end(self.tables.values())}
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(_by_shape(record["values"], list(map(tuple, record["shapes"].tolist()))))
 
 
 @dataclass(frozen=True)
@@ -84,11 +103,33 @@ class Diagonal(_ByShape):
         words = (1 - self.null) * _falloff(_distances(shape), self.tension)
         return np.hstack([np.full((shape[0], 1), self.null), words])
 
-    def maximise(self, counts: Iterable[ShapeCounts]) -> Self:
-        tables = _merge(counts).values()
+    def maximise(self, counts: Counts) -> Self:
+        tables = counts.values()
         nulls, words = sum(t[:, 0].sum() for t in tables), sum(t.sum() for t in tables)
-        null = float(estimate_bernoulli(min(nulls, words), words))
-        return type(self)(null, _fit_tension([t[:, 1:] for t in tables], self.tension))
+        tension = _fit_tension([t[:, 1:] for t in tables], self.tension)
+        return type(self)(null_share(nulls, words), tension)
+
+    def to_record(self) -> Record:
+        return asdict(self)
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(float(record["null"]), float(record["tension"]))
+
+
+def null_share(nulls: float, words: float) -> float:
+    """P(NULL), kept off 0 and 1 so that no pair is impossible."""
+    return float(np.clip(estimate_bernoulli(min(nulls, words), words), 1e-6, 1 - 1e-6))
+
+
+def _end_to_end(tables: Iterable[Doubles]) -> Doubles:
+    return np.concatenate([[], *(table.ravel() for table in tables)])
+
+
+def _by_shape(values: Doubles, shapes: list[Shape]) -> dict[Shape, Doubles]:
+    """The inverse of `_end_to_end`."""
+    tables = np.split(values, np.cumsum([rows * columns for rows, columns in shapes], dtype=int))
+    return {shape: tables[k].reshape(shape) for k, shape in enumerate(shapes)}
 
 
 def _distances(shape: Shape) -> Doubles:
@@ -116,14 +157,6 @@ def _fit_tension(tables: list[Doubles], tension: float) -> float:
         if abs(change) < 0.01:
             break
     return tension
-
-
-def _merge(shards: Iterable[ShapeCounts]) -> ShapeCounts:
-    merged: ShapeCounts = {}
-    for counts in shards:
-        for shape, table in counts.items():
-            merged[shape] = merged.get(shape, 0) + table
-    return merged
 
 
 @kernel
