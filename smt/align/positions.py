@@ -168,7 +168,7 @@ def _normalise_rows(grids: Grids, cells: Floats) -> Doubles:
         product = 1.0
         for start in range(grids.offsets[pair], grids.offsets[pair + 1], width):
             product *= _normalise(cells, np.uint64(start), np.uint64(width))
-            if product < 1e-200:
+            if not 1e-200 < product < 1e200:
                 logs[pair], product = logs[pair] + np.log(product), 1.0
         logs[pair] += np.log(product)
     return logs
