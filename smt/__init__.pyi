@@ -6,10 +6,17 @@ from .base.errors import MissingExtraError as MissingExtraError
 from .base.errors import ModelError as ModelError
 from .base.errors import SmtError as SmtError
 from .base.parallel import use_threads as use_threads
+from .channels.counts import BagChannel as BagChannel
 from .channels.explicit import FunctionChannel as FunctionChannel
 from .channels.explicit import TableChannel as TableChannel
 from .correct.corrector import Correction as Correction
 from .correct.corrector import Corrector as Corrector
+from .classify.classifier import Classifier as Classifier
+from .classify.clustering import cluster as cluster
+from .classify.documents import Lsi as Lsi
+from .classify.documents import TextFeatures as TextFeatures
+from .classify.files import TableFile as TableFile
+from .classify.weighting import tfidf as tfidf
 from .estimation import estimate as estimate
 from .estimation import estimate_bernoulli as estimate_bernoulli
 from .lm.ngram import NgramModel as NgramModel

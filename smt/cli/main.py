@@ -10,6 +10,8 @@ import click
 
 from smt import __version__
 from smt.base.errors import SmtError
+from smt.cli.classify import classify
+from smt.cli.cluster import cluster
 from smt.cli.corpus import corpus
 from smt.cli.correct import correct
 from smt.cli.decode import decode
@@ -44,6 +46,8 @@ def smt() -> None:
 
 smt.add_command(train)
 smt.add_command(decode)
+smt.add_command(classify)
+smt.add_command(cluster)
 smt.add_command(correct)
 smt.add_command(tag)
 smt.add_command(evaluate)

@@ -1,0 +1,1 @@
+"""Classification and clustering: the noisy channel with a label hidden."""

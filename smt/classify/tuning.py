@@ -1,0 +1,200 @@
+"""Choosing settings by cross-validation on the training data.
+
+One group of settings changes at a time, and a change stays if it lowers the held-out Brier score,
+Σ (P(t | x) − [t is right])², which is steadier than accuracy. Naive Bayes counts the same
+evidence many times over, so each column's log-likelihood first gets the weight that best fits the
+held-out labels. A fold is a run of each label's rows: neighbours in a file are often near copies.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from smt.base.arrays import Doubles, Offsets
+from smt.base.parallel import run_all
+from smt.channels.product import Block, score_block
+from smt.classify.design import Design
+from smt.classify.factors import Factor
+from smt.classify.loglinear import train_log_linear
+from smt.classify.settings import Settings
+from smt.classify.weighting import document_frequencies
+from smt.estimation import estimate, log
+from smt.search.exhaustive import best_candidates, normalize_scores
+
+MIN_ROWS = 30  # With fewer, the choice would be noise.
+
+_MAX_ROWS = 30_000
+_MAX_SCORES = 20_000_000  # Rows times labels times columns.
+# Characters of text times labels, which is what trying a setting costs.
+_TRY_CHARACTERS, _TRY_BIGRAMS = 10_000_000, 50_000_000
+_HOPELESS = -1e4  # A log-likelihood this far below the best is as good as impossible.
+
+Change = dict[str, Any]
+
+_RECIPES: list[Change] = [
+    {"channel": "multinomial", "weighting": "counts", "smoothing": 0.3},
+    {"channel": "multinomial", "weighting": "presence", "smoothing": 0.3},
+    {"channel": "bernoulli", "weighting": "presence", "smoothing": 0.1},
+    {"channel": "multinomial", "weighting": "log-tfidf", "smoothing": 0.03},
+    {"channel": "complement", "weighting": "log-tfidf", "smoothing": 0.3},
+    {"channel": "multinomial", "weighting": "entropy", "smoothing": 0.03},
+]
+
+
+class Trial(NamedTuple):
+    """Settings, and how they did on held-out rows."""
+
+    brier: float
+    accuracy: float
+    settings: Settings
+    weights: Doubles  # One for each column.
+
+
+def tune(
+    design: Design,
+    labels: Sequence[str],
+    truth: Offsets,
+    start: Settings,
+    fixed: Mapping[str, Any],
+    discriminative: bool,
+) -> Trial:
+    """The best settings that agree with `fixed`. `truth` is -1 for a row with no label."""
+    cost = design.characters * len(labels)
+    limit = max(min(_MAX_ROWS, _MAX_SCORES // len(labels) // len(design.kinds)), MIN_ROWS)
+    folds = _Folds(design, labels, truth, _folds(truth, 3 if cost > _TRY_CHARACTERS else 5, limit))
+    attempt = folds.try_log_linear if discriminative else folds.try_naive_bayes
+    trials: dict[Settings, Trial] = {}
+    best = start
+    for changes in _search_order(set(design.kinds.values()), start, cost, discriminative):
+        for settings in (replace(best, **{**change, **fixed}) for change in changes):
+            is_sound = settings.channel != "bernoulli" or settings.weighting == "presence"
+            if settings not in trials and (is_sound or "channel" in fixed):
+                trials[settings] = attempt(settings)
+        best = min(trials.values(), key=lambda trial: trial.brier).settings
+    return trials[best]
+
+
+def _search_order(
+    kinds: set[str], start: Settings, cost: int, discriminative: bool
+) -> Iterator[list[Change]]:
+    def each(name: str, *values: Any) -> list[Change]:
+        return [{name: value} for value in values]
+
+    features = ["words", "words:1-2", "chars:2-5"]
+    features = features[: 1 + (cost <= _TRY_BIGRAMS) + (cost <= _TRY_CHARACTERS)]
+    has_counts = bool(kinds & {"text", "counts"})
+    if discriminative:
+        yield each("penalty", 0.01, 0.1, 1.0, *([] if has_counts else [10.0]))
+        if "text" in kinds:
+            yield each("features", *features)
+        return
+    if start.channel == "ngram":
+        yield each("features", "chars:3", "chars:5", "words:2") if has_counts else [{}]
+    elif has_counts:
+        smoothing = each("smoothing", 0.01, 0.03, 0.1, 0.3, 1.0)
+        yield _RECIPES
+        if "text" in kinds:
+            yield each("features", *features)
+            yield _RECIPES
+        yield smoothing
+    if "category" in kinds:
+        yield each("category_smoothing", 1.0, 0.1, 0.01, 0.001)
+    if "number" in kinds:
+        yield each("variance_smoothing", 1e-9, 1e-3, 0.01, 0.1)
+
+
+def _folds(truth: Offsets, count: int, limit: int) -> list[tuple[Offsets, Offsets]]:
+    """The training rows and held-out rows of each fold, from at most `limit` labelled rows."""
+    rows = np.flatnonzero(truth >= 0)
+    if len(rows) > limit:
+        rows = np.sort(np.random.default_rng(0).choice(rows, limit, replace=False))
+    fold = np.empty(len(rows), np.int64)
+    for label in np.unique(truth[rows]):
+        own = np.flatnonzero(truth[rows] == label)
+        fold[own] = (np.arange(len(own)) * count // len(own) + label) % count
+    return [(rows[fold != k], rows[fold == k]) for k in np.unique(fold)]
+
+
+@dataclass(eq=False)
+class _Folds:
+    design: Design
+    labels: Sequence[str]
+    truth: Offsets
+    folds: list[tuple[Offsets, Offsets]]
+
+    def __post_init__(self) -> None:
+        self._answers = self.truth[np.concatenate([held for _, held in self.folds])]
+        self._prior = log(estimate(np.bincount(self._answers, minlength=len(self.labels)), 2))
+        self._kinds = list(self.design.kinds.values())
+
+    def try_naive_bayes(self, settings: Settings) -> Trial:
+        def score(fold: tuple[Offsets, Offsets]) -> Doubles:
+            seen, held, shares = self._split(blocks, *fold)
+            scores = np.zeros((len(blocks), len(fold[1]), len(self.labels)))
+            for c, kind in enumerate(self._kinds):
+                if seen[c].present.any():
+                    factor = Factor.train(kind, seen[c], self.labels, shares, settings)
+                    scores[c] = score_block(factor, held[c])
+            return scores
+
+        _, blocks = self.design.encode(settings)
+        scores = np.concatenate(run_all(score, self.folds), axis=1)
+        scores = np.maximum(scores - scores.max(axis=2, keepdims=True), _HOPELESS)
+        weights = _column_weights(self._prior, scores, self._answers, self._kinds)
+        return self._judge(self._prior + np.einsum("c,crt->rt", weights, scores), settings, weights)
+
+    def try_log_linear(self, settings: Settings) -> Trial:
+        def score(fold: tuple[Offsets, Offsets]) -> Doubles:
+            seen, held, shares = self._split(blocks, *fold)
+            model = train_log_linear(self._kinds, seen, self.labels, shares, settings)
+            return model.score_labels(held).joint
+
+        _, blocks = self.design.encode(settings)
+        scores = np.concatenate(run_all(score, self.folds))
+        return self._judge(scores, settings, np.ones(len(blocks)))
+
+    def _split(
+        self, blocks: list[Block], seen: Offsets, held: Offsets
+    ) -> tuple[list[Block], list[Block], Doubles]:
+        pairs = [_hide_unseen(block.take(seen), block.take(held)) for block in blocks]
+        shares = one_hot(self.truth[seen], len(self.labels))
+        return [first for first, _ in pairs], [second for _, second in pairs], shares
+
+    def _judge(self, scores: Doubles, settings: Settings, weights: Doubles) -> Trial:
+        errors = np.exp(normalize_scores(scores)) - one_hot(self._answers, len(self.labels))
+        accuracy = (best_candidates(scores, 1)[:, 0] == self._answers).mean()
+        return Trial(float((errors**2).sum()), float(accuracy), settings, weights)
+
+
+def one_hot(truth: Offsets, labels: int) -> Doubles:
+    """Shares that give each row to its label, and a row whose label is -1 to none."""
+    return (truth[:, None] == np.arange(labels)).astype(np.float64)
+
+
+def _hide_unseen(seen: Block, held: Block) -> tuple[Block, Block]:
+    """Drop the features that only held-out rows have, as a real model would not know them."""
+    if not sparse.issparse(seen.values):
+        return seen, held
+    known = np.flatnonzero(document_frequencies(seen.values))
+    return Block(seen.values[:, known], seen.present), Block(held.values[:, known], held.present)
+
+
+def _column_weights(prior: Doubles, scores: Doubles, answers: Offsets, kinds: list[str]) -> Doubles:
+    """The likeliest weights for scores [columns, rows, labels], under a log-normal prior."""
+    from scipy.optimize import minimize
+
+    right = one_hot(answers, len(prior))
+
+    def loss(logs: Doubles) -> tuple[float, Doubles]:
+        posteriors = normalize_scores(prior + np.einsum("c,crt->rt", np.exp(logs), scores))
+        slopes = np.einsum("crt,rt->c", scores, np.exp(posteriors) - right)
+        return (logs**2).sum() / 2 - (posteriors * right).sum(), logs + slopes * np.exp(logs)
+
+    # Only weighted counts are on so small a scale as to need a large weight.
+    bounds = [(-7, 5 if kind in ("text", "counts") else 1.5) for kind in kinds]
+    options = {"maxiter": 50, "ftol": 1e-5}
+    found = minimize(loss, np.zeros(len(scores)), jac=True, bounds=bounds, options=options)
+    return np.exp(found.x)

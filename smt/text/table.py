@@ -1,0 +1,233 @@
+"""The one reader of CSV and TSV tables, as people and spreadsheets save them.
+
+A file is an optional title, an optional header, and rows of equal width. Empty rows are skipped.
+"""
+
+import csv
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from smt.base.errors import InputError
+from smt.base.progress import log
+from smt.text.cells import is_missing, is_number, name_key
+from smt.text.lines import MAX_LINE_LENGTH, Text, name_of, read_lines
+
+SEPARATORS = ("\t", ";", "|", ",")  # The earlier wins a tie, as it is the rarer inside a cell.
+
+_SAMPLE_ROWS = 200
+_MAX_TITLE_ROWS = 20
+_USUAL_NAMES = {"text", "label", "class", "category", "sentence", "message", "source", "target"}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of cells. With no header, the names are "1", "2" and so on."""
+
+    names: list[str]
+    columns: list[list[str]]
+    has_header: bool
+    separator: str
+    source: str  # What to call the table in a message.
+    lines: list[int]  # Where each row starts in the file, from 1.
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def index(self, column: str | int) -> int:
+        """Where a column is, given its name or its number from 1."""
+        return find_column(self.names, column, self.source, self.has_header)
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_table(
+    text: Text,
+    encoding: str = "utf-8",
+    *,
+    separator: str | None = None,
+    header: bool | None = None,
+    names: Collection[str] = (),
+    source: str | None = None,
+) -> Table:
+    """Read a table, finding its separator and header unless they are given.
+
+    A row that holds all of `names` is the header. A separator of "" makes each line one cell.
+    """
+    source, lines = source or name_of(text), read_lines(text, encoding)
+    if separator is None:
+        separator = _find_separator(lines, ".tsv" in source.lower())
+    elif len(separator) > 1 or separator in ('"', "\n", "\r"):
+        raise InputError(f"a separator must be one character, not {separator!r}")
+    rows = _parse(lines, separator, source)
+    if not rows:
+        raise InputError(f"{source} has no rows")
+    width = _usual_width(rows)
+    first, has_header = _find_start(rows, width, header, names)
+    if first:
+        log.info("%s: skipped the title above line %d", source, rows[first].line)
+    width = len(rows[first].cells) if has_header and len(rows[first].cells) > width else width
+    head, *rest = (_fitted(row, width, source) for row in rows[first:])
+    body = [row for row in rest if row.cells != head.cells] if has_header else [head, *rest]
+    if not body:
+        raise InputError(f"{source} has no rows below its header")
+    columns = [[row.cells[k] for row in body] for k in range(width)]
+    column_names = _column_names(head.cells if has_header else [""] * width, source)
+    return Table(column_names, columns, has_header, separator, source, [row.line for row in body])
+
+
+def find_column(names: Sequence[str], column: str | int, source: str, has_header: bool) -> int:
+    """Where a column is. Case and spacing in a name matter only if they tell two apart."""
+    wanted, keys = str(column), list(map(name_key, names))
+    if wanted in names:
+        return names.index(wanted)
+    if keys.count(name_key(wanted)) == 1:
+        return keys.index(name_key(wanted))
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    hint = f"it has no header, so give a number from 1 to {len(names)}"
+    if has_header:
+        hint = f"its columns are {list_names(names)}"
+    raise InputError(f"{source} has no column {wanted!r}; {hint}")
+
+
+def list_names(names: Sequence[str]) -> str:
+    """Some names for a one-line message."""
+    return ", ".join(repr(name[:40]) for name in names[:12]) + ", ..." * (len(names) > 12)
+
+
+def _find_separator(lines: list[str], is_named_tsv: bool) -> str:
+    """The separator that cuts the most rows to one width, or "" if none cuts most of them."""
+
+    def regularity(separator: str) -> float:
+        try:
+            rows = list(islice(_quoted_rows(lines, separator, strict=False), _SAMPLE_ROWS))
+        except csv.Error:
+            rows = []
+        plain = list(islice(_plain_rows(lines, separator), _SAMPLE_ROWS))
+        return max(_regular_share(rows), _regular_share(plain) if separator == "\t" else 0)
+
+    shares = {separator: regularity(separator) for separator in SEPARATORS}
+    best = "\t" if is_named_tsv and shares["\t"] > 0.9 else max(shares, key=shares.__getitem__)
+    return best if shares[best] >= 0.5 else ""
+
+
+def _regular_share(rows: list[_Row]) -> float:
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max(widths.values(), default=0) / max(len(rows), 1)
+
+
+def _parse(lines: list[str], separator: str, source: str) -> list[_Row]:
+    """Quotes group a cell, as in CSV, unless the table makes sense only with them as text."""
+    plain = list(_plain_rows(lines, separator))
+    if not any(cell.lstrip(" ").startswith('"') for row in plain for cell in row.cells):
+        return plain
+    width = _usual_width(plain)
+    is_regular = all(len(row.cells) == width for row in plain[_leading(plain, width) :])
+    try:
+        quoted = list(_quoted_rows(lines, separator or "\t", strict=True))
+    except csv.Error as error:
+        if is_regular or separator == "\t":
+            return plain
+        raise InputError(f"{source}, {error}") from error
+    # An odd quote in a TSV would swallow the rows up to the next one.
+    if separator in ("\t", "") and is_regular and len(quoted) < len(plain):
+        return plain
+    return quoted if separator or _usual_width(quoted) == 1 else plain
+
+
+def _plain_rows(lines: list[str], separator: str) -> Iterator[_Row]:
+    for number, line in enumerate(lines, 1):
+        cells = line.split(separator) if separator else [line]
+        if any(map(str.strip, cells)):
+            yield _Row(number, cells)
+
+
+def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[_Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, strict=strict, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield _Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f'line {start}: a quote is left open or not doubled as ""') from error
+
+
+def _usual_width(rows: list[_Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _leading(rows: list[_Row], width: int) -> int:
+    """How many rows come before the first of the usual width."""
+    return next((k for k, row in enumerate(rows) if len(row.cells) == width), 0)
+
+
+def _find_start(
+    rows: list[_Row], width: int, header: bool | None, names: Collection[str]
+) -> tuple[int, bool]:
+    """The first row that is not a title, and whether it is a header."""
+    wanted = set(map(name_key, names))
+    titles = 0
+    while titles < min(len(rows) - 1, _MAX_TITLE_ROWS) and _may_be_title(rows[titles], width):
+        titles += 1
+    if wanted and header is not False:
+        for k, row in enumerate(rows[: _MAX_TITLE_ROWS if width == 1 else titles + 1]):
+            if wanted <= set(map(name_key, row.cells)) and len(row.cells) >= width:
+                return k, True
+    if header or (header is None and _is_header(rows[titles].cells, rows[titles + 1 :])):
+        return titles, True
+    # With no header to mark the start, only a lone cell can be told from a damaged row.
+    return next((k for k in range(titles) if len(rows[k].cells) > 1), titles), False
+
+
+def _may_be_title(row: _Row, width: int) -> bool:
+    filled = sum(1 for cell in row.cells if cell.strip())
+    return len(row.cells) < width or (width > 1 and filled == 1 and bool(row.cells[0].strip()))
+
+
+def _is_header(cells: list[str], body: list[_Row]) -> bool:
+    """Whether some cell is out of place in its column, and none is plainly one of its values."""
+    votes = [
+        _header_vote(cell.strip(), [row.cells[k] for row in body if k < len(row.cells)])
+        for k, cell in enumerate(cells)
+    ]
+    return min(votes) >= 0 and max(votes) > 0
+
+
+def _header_vote(cell: str, below: list[str]) -> int:
+    if is_missing(cell):
+        return 0
+    values = Counter(value.strip() for value in below if len(value) < 100 and not is_missing(value))
+    if values[cell] > (name_key(cell) in _USUAL_NAMES) + len(below) // 1000 or is_number(cell):
+        return -1
+    are_numbers = bool(values) and all(map(is_number, islice(values, _SAMPLE_ROWS)))
+    are_categories = len(values) > 1 and min(values.values()) > 2
+    return int(are_numbers or are_categories or name_key(cell) in _USUAL_NAMES)
+
+
+def _fitted(row: _Row, width: int, source: str) -> _Row:
+    if len(row.cells) == width:
+        return row
+    if len(row.cells) < width or any(map(str.strip, row.cells[width:])):
+        raise InputError(
+            f"{source}, line {row.line}: has {len(row.cells)} cells where the table has {width}; "
+            "put quotes round a cell that holds the separator, or give --separator"
+        )
+    return _Row(row.line, row.cells[:width])
+
+
+def _column_names(cells: list[str], source: str) -> list[str]:
+    names = [" ".join(cell.split()) or str(k) for k, cell in enumerate(cells, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{source} has two columns named {repeated[0]!r}")
+    return names
