@@ -36,13 +36,14 @@ from smt.base.lanes import LANES, load, root, splat, store, total
 DIAGONAL, HMM, FINAL = range(3)
 FIRST_CELL = LANES  # Rows of `Evidence.counts` are padded in front, as column i is read at i + 1.
 
+_TENSION = 8.0
+
 
 class Direction(NamedTuple):
     trellis: Trellis
     jumps: JumpRows
     taken: JumpRows
     predicted: JumpRows
-    rounds: int
 
 
 @kernel
@@ -74,14 +75,16 @@ def expect(
         _describe_words(e, e.columns, y, columns, s.own_columns[1:], by_column, by_row)
         for k in range(2):
             observed, hidden = (columns, rows) if k else (rows, columns)
-            logs[pair, k] = _infer(e, directions[k], observed, hidden, stage)
+            logs[pair, k] = _infer(directions[k], observed, hidden, stage)
         _mirror(by_column.posteriors, by_row.emissions, columns, rows)
         _write(by_row.posteriors, by_row.emissions, rows, columns, stage, out, first)
     return logs
 
 
 @step
-def _emit_rows(e: Evidence, s: Scratch, t: Trellis, x: int, first: int, rows: int, columns: int) -> None:
+def _emit_rows(
+    e: Evidence, s: Scratch, t: Trellis, x: int, first: int, rows: int, columns: int
+) -> None:
     stride = stride_for(columns)
     for row in range(rows):
         for at in range(0, stride, LANES):
@@ -102,7 +105,13 @@ def _mirror(source: Floats, target: Floats, rows: int, columns: int) -> None:
 
 @step
 def _describe_words(
-    e: Evidence, side: Side, first: int, words: int, own: Floats, observing: Trellis, hiding: Trellis
+    e: Evidence,
+    side: Side,
+    first: int,
+    words: int,
+    own: Floats,
+    observing: Trellis,
+    hiding: Trellis,
 ) -> None:
     for k in range(words):
         observing.nulls[k] = null_ratio(e, side, first + k, own[k])
@@ -110,40 +119,20 @@ def _describe_words(
 
 
 @step
-def _infer(e: Evidence, direction: Direction, observed: int, hidden: int, stage: int) -> float:
+def _infer(direction: Direction, observed: int, hidden: int, stage: int) -> float:
     t = direction.trellis
     if stage == DIAGONAL:
-        _pull_to_diagonal(e, t, observed, hidden)
+        _pull_to_diagonal(t, observed, hidden)
         return 0.0
     set_transitions(t, direction.jumps, hidden)
-    log_ratio = 0.0
-    for round_ in range(direction.rounds):
-        if round_:
-            _weigh_fertility(e, t, observed, hidden)
-        found = forward_backward(t, observed, hidden)
-        log_ratio = log_ratio if round_ else found
-    if stage == HMM:
+    log_ratio = forward_backward(t, observed, hidden)
+    if stage == HMM and hidden > 1:  # A dictionary entry says nothing about word order.
         count_jumps(t, observed, hidden, direction.taken, direction.predicted)
     return log_ratio
 
 
 @step
-def _weigh_fertility(e: Evidence, t: Trellis, observed: int, hidden: int) -> None:
-    """One round of belief propagation from a prior on each hidden word's number of links."""
-    stride, one = stride_for(hidden), splat(1)
-    for at in range(0, stride, LANES):
-        barren = one
-        for j in range(observed):
-            barren = barren * (one - splat(0.995) * load(t.posteriors, j * stride + at))
-        for j in range(observed):
-            free = barren / (one - splat(0.995) * load(t.posteriors, j * stride + at))
-            linked = splat(e.k.fa) * (free + splat(e.k.fb) * (one - free))
-            factor = linked / (free + splat(e.k.fa) * (one - free))
-            store(t.emissions, j * stride + at, load(t.emissions, j * stride + at) * factor)
-
-
-@step
-def _pull_to_diagonal(e: Evidence, t: Trellis, observed: int, hidden: int) -> None:
+def _pull_to_diagonal(t: Trellis, observed: int, hidden: int) -> None:
     """Model 2, with a fixed prior that falls away from the diagonal."""
     stride = stride_for(hidden)
     for i in range(stride):
@@ -153,7 +142,7 @@ def _pull_to_diagonal(e: Evidence, t: Trellis, observed: int, hidden: int) -> No
         for at in range(0, stride, LANES):
             distance = load(t.backward, at) - splat((j + 0.5) / observed)
             is_word = before(t, hidden + 1, at) - before(t, 1, at)
-            prior = is_word / (splat(1) + splat(e.k.dg * e.k.dg * 2) * distance * distance)
+            prior = is_word / (splat(1) + splat(_TENSION) * distance * distance)
             store(t.posteriors, row + at, prior * load(t.emissions, row + at))
             mass, prior_mass = mass + load(t.posteriors, row + at), prior_mass + prior
         scale = splat(1 / (total(mass) + t.nulls[j] * total(prior_mass)))

@@ -12,7 +12,6 @@ and the shortest backs off to how alike the words are spelt. In training, most o
 itself gave to the counts is taken out again. Otherwise EM lets rare words explain everything.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -23,23 +22,14 @@ from smt.base.bits import count_ones
 from smt.base.jit import kernel, step
 from smt.base.lanes import LANES, Lanes, load, positive_part, shared_bits, splat, store
 
-E = lambda k, d: float(os.environ.get(k, d))
-
-
-class Knobs(NamedTuple):
-    loo: float = E("LOO", 0.9)
-    alpha: float = E("ALPHA", 3)
-    back: float = E("BACK", 0.03)
-    simb: float = E("SIMB", 3)
-    simw: float = E("SIMW", 20)
-    null: float = E("NULLP", 0.1)
-    dg: float = E("DG", 2)
-    fa: float = E("FA", 2)
-    fb: float = E("FB", 0.2)
-
-
-LEAST_RATIO = 1e-6
-_NULL_STRENGTH = 3
+# Chosen on the XL-WA dev sets and the Hansards trial set.
+_LEFT_OUT = 0.9  # Of a pair's own counts. With all of them gone, nothing rare is ever learnt.
+_ALPHA = 3.0
+_UNSEEN, _UNSEEN_ALIKE = 0.03, 3.0  # R below the shortest prefix, and what equal spelling adds.
+_ALIKE = 20.0  # The factor by which equal spelling raises R, whatever the counts.
+_NULL = 0.2
+_NULL_STRENGTH = 3.0
+_LEAST_RATIO = 1e-6
 
 
 class Side(NamedTuple):
@@ -60,7 +50,6 @@ class Evidence(NamedTuple):
     links: float  # N; zero before the first pass
     own_cells: Array  # uint32, rising: where the last pass put weight in this shard
     own_weights: Floats
-    k: Knobs
 
 
 class Scratch(NamedTuple):
@@ -84,7 +73,9 @@ def new_scratch(side: int, levels: int) -> Scratch:
 
 
 @step
-def leave_out(e: Evidence, s: Scratch, first: int, rows: int, columns: int, stride: int, own: int) -> int:
+def leave_out(
+    e: Evidence, s: Scratch, first: int, rows: int, columns: int, stride: int, own: int
+) -> int:
     """Spread out a pair's own weights, which start at `own`. Returns where the next pair's start."""
     for at in range(0, rows * stride, LANES):
         store(s.own, at, splat(0))
@@ -94,7 +85,7 @@ def leave_out(e: Evidence, s: Scratch, first: int, rows: int, columns: int, stri
         s.own_rows[row] = 0
         while own < len(e.own_cells) and e.own_cells[own] < first + (row + 1) * columns:
             column = e.own_cells[own] - first - row * columns + 1
-            weight = s.own[row * stride + column] = e.k.loo * e.own_weights[own]
+            weight = s.own[row * stride + column] = _LEFT_OUT * e.own_weights[own]
             s.own_rows[row] += weight
             s.own_columns[column] += weight
             own += 1
@@ -106,12 +97,12 @@ def describe_columns(e: Evidence, s: Scratch, first: int, columns: int, stride: 
     for i in range(1, columns + 1):
         token = first + i - 1
         for level in range(len(e.counts)):
-            inverse, trust = _weights(e, e.columns.linked[level, token] - s.own_columns[i])
+            inverse, trust = _weights(e.columns.linked[level, token] - s.own_columns[i])
             s.inverses[level * stride + i], s.trusts[level * stride + i] = inverse, trust
         for part in range(SKETCH_WORDS):
             s.sketches[part * stride + i] = e.columns.sketches[token, part]
     for at in range(0, stride, LANES):
-        size = splat(1)  # One pair more than it has, which makes chance matches of short words count less.
+        size = splat(1)  # One more than it has, so that short words match less by chance.
         for part in range(SKETCH_WORDS):
             size += shared_bits(0xFFFFFFFF, s.sketches, part * stride + at)
         store(s.sizes, at, size)
@@ -121,32 +112,32 @@ def describe_columns(e: Evidence, s: Scratch, first: int, columns: int, stride: 
 def ratios(e: Evidence, s: Scratch, token: int, row: int, cell: int, at: int, stride: int) -> Lanes:
     """R for one row's word and the columns at..at + LANES - 1. The row's counts start at `cell`."""
     alike = _likeness(e, s, token, at, stride)
-    ratio = splat(e.k.back) + splat(e.k.simb) * alike if e.links else splat(1)
+    ratio = splat(_UNSEEN) + splat(_UNSEEN_ALIKE) * alike if e.links else splat(1)
     own = load(s.own, row * stride + at)
     for level in range(len(e.counts)):
-        inverse, trust = _weights(e, e.rows.linked[level, token] - s.own_rows[row])
+        inverse, trust = _weights(e.rows.linked[level, token] - s.own_rows[row])
         count = positive_part(load(e.counts[level], cell + at - 1) - own)
         seen = count * splat(np.float32(e.links) * inverse) * load(s.inverses, level * stride + at)
         ratio = seen + (splat(1) - splat(trust) * load(s.trusts, level * stride + at)) * ratio
-    return ratio * (splat(1) + splat(e.k.simw) * alike) + splat(LEAST_RATIO)
+    return ratio * (splat(1) + splat(_ALIKE) * alike) + splat(_LEAST_RATIO)
 
 
 @step
 def null_ratio(e: Evidence, side: Side, token: int, own: float) -> float:
-    """The weight of NULL beside R: the odds that this word has no link, over those of any word."""
+    """NULL's weight beside R: the odds that this word has no link, over those of any word."""
     if not e.links:
-        return e.k.null
-    left_out = e.k.loo if len(e.own_cells) else 0.0
+        return _NULL
+    left_out = _LEFT_OUT if len(e.own_cells) else 0.0
     seen = max(side.seen[token] - left_out, 0.0)
     linked = min(max(side.linked[-1, token] - own, 0.0), seen)
-    odds = (seen - linked + _NULL_STRENGTH * side.unlinked) / (linked + _NULL_STRENGTH * (1 - side.unlinked))
-    return e.k.null * odds * (1 - side.unlinked) / side.unlinked
+    without = (seen - linked) / side.unlinked + _NULL_STRENGTH
+    return _NULL * without / (linked / (1 - side.unlinked) + _NULL_STRENGTH)
 
 
 @step
-def _weights(e: Evidence, count: float) -> tuple[np.float32, np.float32]:
+def _weights(count: float) -> tuple[np.float32, np.float32]:
     positive = max(np.float32(count), np.float32(0))
-    inverse = np.float32(1) / (positive + np.float32(e.k.alpha))
+    inverse = np.float32(1) / (positive + np.float32(_ALPHA))
     return inverse, positive * inverse
 
 

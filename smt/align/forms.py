@@ -21,7 +21,9 @@ from smt.text.vocabulary import FIRST_WORD, Vocabulary, distinct, spans_of
 
 SKETCH_WORDS = 4  # A sketch is 128 bits.
 
-_SOUNDS = np.frombuffer(bytes(range(256)).lower().translate(bytes.maketrans(b"cqzywj", b"kksivi")), np.uint8)
+_SOUNDS = np.frombuffer(
+    bytes(range(256)).lower().translate(bytes.maketrans(b"cqzywj", b"kksivi")), np.uint8
+)
 _IS_FAINT = np.isin(np.arange(256), list(b"aeiouh'"))
 _EDGE = 256
 
@@ -31,6 +33,12 @@ class WordForms(NamedTuple):
 
     prefixes: Ids  # [level, word], shortest first; UNKNOWN where training had no such prefix
     sketches: Array  # uint32 [word, SKETCH_WORDS]
+
+    def shortened(self, level: int) -> Ids:
+        """For each of the longest prefixes, its own prefix at a lower level."""
+        shorter = np.zeros(self.prefixes[-1].max() + 1, np.int32)
+        shorter[self.prefixes[-1]] = self.prefixes[level]
+        return shorter
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +50,10 @@ class Prefixes:
 
     @classmethod
     def learn(cls, corpus: Corpus, lengths: Sequence[int]) -> Self:
-        words, counts = spans_of(_folded(corpus.vocabulary)[FIRST_WORD:]), corpus.counts()[FIRST_WORD:]
+        words, counts = (
+            spans_of(_folded(corpus.vocabulary)[FIRST_WORD:]),
+            corpus.counts()[FIRST_WORD:],
+        )
         vocabularies = []
         for length in lengths:
             ids, prefixes = distinct(words._replace(ends=_prefix_ends(words, length)))

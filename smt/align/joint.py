@@ -1,20 +1,24 @@
-"""The default alignment model: both directions of an HMM, trained together by agreement."""
+"""The default alignment model: both directions of an HMM, trained together by agreement.
 
-import os
-from collections.abc import Callable, Iterator
+It is deterministic EM over one table of link counts for each length of word prefix. See
+`association` for how words are scored and `agreement` for the E-step.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from smt.align.agreement import DIAGONAL, FINAL, FIRST_CELL, HMM, Direction, expect
-from smt.align.association import E, Evidence, Knobs, Side, new_scratch
-from smt.align.forms import Prefixes, WordForms
+from smt.align.association import Evidence, new_scratch
+from smt.align.forms import WordForms
 from smt.align.grid import Grids, RowsByWord, count, gather
 from smt.align.jumps import Jumps, no_counts, pooled
+from smt.align.language import Language
 from smt.align.links import Links
 from smt.align.pairs import paired, trainable
-from smt.align.posteriors import Posteriors, link_confidence, links_above
+from smt.align.posteriors import THRESHOLD, Posteriors, links_above
 from smt.align.tables import Table, margins, merged, sum_tables
 from smt.align.trellis import new_trellis, stride_for
 from smt.base.arrays import Array, Doubles, Floats
@@ -22,74 +26,34 @@ from smt.base.lanes import LANES
 from smt.base.parallel import imap, run_all
 from smt.base.progress import progress_bar
 from smt.base.storage import Record
-from smt.text.corpus import Corpus, CorpusLike, Sentences
-from smt.text.vocabulary import FIRST_WORD
+from smt.text.corpus import CorpusLike
 
 Result = TypeVar("Result")
+OwnWeights = tuple[Array, Floats]  # The cells of a shard that got weight, and how much.
 
-_PREFIX_LENGTHS = eval(os.environ.get("VIEWS", "3,4,6"))
-_STAGES = (DIAGONAL,) * int(E("M1", 3)) + (HMM,) * int(E("HM", 3))
-_OWN_CLASSES = int(E("CLS", 60))  # The commonest words each have their own jumps.
+_STAGES = (DIAGONAL,) * 3 + (HMM,) * 3
+# Prefix lengths. Only a small corpus gains from the very short ones.
+_SMALL_WORDS, _SMALL_PREFIXES, _LARGE_PREFIXES = 200_000, (3, 4, 6), (4, 6, 1000)
 _CLASS_STRENGTH = 20.0
-_NO_WEIGHTS = np.zeros(0, np.uint32), np.zeros(0, np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class Language:
-    """One side's share of the model."""
-
-    prefixes: Prefixes
-    seen: Floats  # How often each longest prefix occurs.
-    linked: tuple[Floats, ...]  # For each level of `JointModel.counts`, each prefix's links.
-    jumps: Jumps  # Over this side's positions, when it is the hidden one.
-
-    @classmethod
-    def untrained(cls, corpus: Corpus) -> tuple[Self, WordForms]:
-        prefixes = Prefixes.learn(corpus, _PREFIX_LENGTHS)
-        forms = prefixes.forms(corpus.vocabulary)
-        seen = np.bincount(forms.prefixes[-1], corpus.counts(), len(prefixes.vocabularies[-1]))
-        return cls(prefixes, seen.astype(np.float32), (), Jumps.initial(2 + _OWN_CLASSES)), forms
-
-    def describe(self, sentences: Sentences, forms: WordForms, unlinked: float) -> Side:
-        prefixes = forms.prefixes.take(sentences.ids, axis=1)
-        linked = np.empty((len(self.linked), len(sentences.ids)), np.float32)
-        for level, totals in enumerate(self.linked):
-            linked[level] = totals.take(prefixes[level])
-        rank = prefixes[-1] - FIRST_WORD
-        has_class = (rank >= 0) & (rank < len(self.jumps.weights) - 2)
-        classes = np.where(has_class, rank + 2, 1)  # Class 0 is the start of the sentence.
-        sketches = forms.sketches.take(sentences.ids, axis=0)
-        return Side(sentences.offsets, linked, self.seen.take(prefixes[-1]), unlinked, classes, sketches)
-
-    def to_record(self) -> Record:
-        return {
-            "prefixes": self.prefixes.to_record(),
-            "seen": self.seen,
-            "linked": self.linked,
-            "jumps": self.jumps.weights,
-        }
-
-    @classmethod
-    def from_record(cls, record: Record) -> Self:
-        prefixes = Prefixes.from_record(record["prefixes"])
-        return cls(prefixes, record["seen"], tuple(record["linked"]), Jumps(record["jumps"]))
+_DICTIONARY_COPIES = 3
+_NO_WEIGHTS: OwnWeights = np.zeros(0, np.uint32), np.zeros(0, np.float32)
 
 
 class _Text(NamedTuple):
     """Sentence pairs, and the forms of their words."""
 
     grids: Grids
-    source: WordForms
-    target: WordForms
+    forms: tuple[WordForms, WordForms]
 
     def shards(self) -> list["_Text"]:
-        return [self._replace(grids=self.grids.between(*cut)) for cut in self.grids.shard_cuts()]
+        return [_Text(self.grids.between(*cut), self.forms) for cut in self.grids.shard_cuts()]
 
     def rows(self, level: int, height: int) -> RowsByWord:
-        rows, columns, offsets = self.grids
-        rows = rows._replace(ids=self.source.prefixes[level].take(rows.ids))
-        columns = columns._replace(ids=self.target.prefixes[level].take(columns.ids))
-        return RowsByWord.of(Grids(rows, columns, offsets), height)
+        rows, columns = (
+            side._replace(ids=forms.prefixes[level].take(side.ids))
+            for side, forms in zip(self.grids[:2], self.forms, strict=True)
+        )
+        return RowsByWord.of(Grids(rows, columns, self.grids.offsets), height)
 
 
 class _Pass(NamedTuple):
@@ -105,19 +69,30 @@ class _Pass(NamedTuple):
 class JointModel:
     source: Language
     target: Language
-    counts: tuple[Table, ...]  # Links between prefixes, for each level; rows are the source's.
+    counts: tuple[Table, ...] = ()  # Links between prefixes, by level; rows are the source's.
     links: float = 0.0
-    unlinked: tuple[float, float] = (0.5, 0.5)
 
     @classmethod
-    def train(cls, source: CorpusLike, target: CorpusLike) -> Self:
-        x, y = trainable(*paired(source, target))
-        (left, x_forms), (right, y_forms) = Language.untrained(x), Language.untrained(y)
-        model, text = cls(left, right, ()), _Text(Grids.of(x.sentences, y.sentences), x_forms, y_forms)
+    def train(
+        cls, source: CorpusLike, target: CorpusLike, dictionary: Sequence[tuple[str, str]] = ()
+    ) -> Self:
+        """Learn from tokenised pairs. A `dictionary` entry counts as a few short pairs more."""
+        x, y = paired(source, target)
+        if dictionary:
+            more = paired(*zip(*list(dictionary) * _DICTIONARY_COPIES, strict=True))
+            x, y = x.then(more[0]), y.then(more[1])
+        x, y = trainable(x, y)
+        is_small = len(x.sentences.ids) + len(y.sentences.ids) < 2 * _SMALL_WORDS
+        lengths = _SMALL_PREFIXES if is_small else _LARGE_PREFIXES
+        (left, x_forms), (right, y_forms) = (Language.untrained(side, lengths) for side in (x, y))
+        model, text = (
+            cls(left, right),
+            _Text(Grids.of(x.sentences, y.sentences), (x_forms, y_forms)),
+        )
         shards = text.shards()
         own = [_NO_WEIGHTS] * len(shards)
         # A large corpus can spare its faint weights, and could not afford to keep them.
-        faint = float(np.clip(E("TAU", 2e-9) * text.grids.offsets[-1], 1e-3, E("TAUMAX", 0.1)))
+        faint = float(np.clip(2e-9 * text.grids.offsets[-1], 1e-3, 0.1))
         with progress_bar("Aligning", len(_STAGES), "passes") as advance:
             for stage in _STAGES:
                 model = model._improved(shards, own, stage, faint)
@@ -134,79 +109,18 @@ class JointModel:
         def infer(shard: _Text) -> Result:
             grids, found = shard.grids, self._expect(shard, _NO_WEIGHTS, FINAL)
             backward, forward = found.cells
-            scores = found.logs.sum(axis=1) / np.maximum(grids.rows.lengths + grids.columns.lengths, 1)
-            return use(Posteriors(grids, forward, backward, link_confidence(grids, forward, backward), scores))
+            words = np.maximum(grids.rows.lengths + grids.columns.lengths, 1)
+            confidence = forward * backward
+            np.sqrt(confidence, out=confidence)
+            return use(Posteriors(grids, forward, backward, confidence, found.logs.sum(1) / words))
 
-        return imap(infer, _Text(Grids.of(x.sentences, y.sentences), *forms).shards())
+        return imap(infer, _Text(Grids.of(x.sentences, y.sentences), forms).shards())
 
-    def align(self, source: CorpusLike, target: CorpusLike, threshold: float = 0.5) -> Links:
+    def align(self, source: CorpusLike, target: CorpusLike, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence passes the threshold."""
-        shards = self.posteriors(source, target, lambda p: links_above(p.grids, p.confidence, threshold))
-        return Links.join(shards)
-
-    def _expect(self, shard: _Text, own: tuple[Array, Floats], stage: int) -> _Pass:
-        grids = shard.grids
-        size = int(grids.offsets[-1])
-        counts = np.empty((len(self.counts), FIRST_CELL + size + 2 * LANES), np.float32)
-        counts[:, :FIRST_CELL] = counts[:, FIRST_CELL + size :] = 0
-        heights = list(map(len, self.source.prefixes.vocabularies))
-        rows = [shard.rows(level, height) for level, height in enumerate(heights)]
-        for level, table in enumerate(self.counts):
-            gather(rows[level], table, 0.0, counts[level, FIRST_CELL:])
-        x = self.source.describe(grids.rows, shard.source, self.unlinked[0])
-        y = self.target.describe(grids.columns, shard.target, self.unlinked[1])
-        longest = int(max(grids.rows.lengths.max(initial=0), grids.columns.lengths.max(initial=0)))
-        rounds = int(E("RF", 1) if stage == FINAL else E("RT", 1))
-        directions = _direction(self.target.jumps, longest, rounds), _direction(self.source.jumps, longest, rounds)
-        cells = np.empty((2 if stage == FINAL else 1, size + LANES), np.float32)
-        evidence = Evidence(x, y, counts, self.links, *own, Knobs())
-        scratch = new_scratch(stride_for(longest), len(counts))
-        logs = expect(evidence, grids.offsets, scratch, directions, stage, cells)
-        return _Pass(cells[:, :size], logs, rows[-1], directions)
-
-    def _improved(
-        self, shards: list[_Text], own: list[tuple[Array, Floats]], stage: int, faint: float
-    ) -> Self:
-        """One pass of EM. `own` is replaced by the weights that each shard gives this time."""
-        languages = self.source, self.target
-        shape = len(self.source.seen), len(self.target.seen)
-        tallies: list[list[Doubles]] = [[] for _ in shards]
-
-        def count_shard(k: int) -> Table:
-            found = self._expect(shards[k], own[k], stage)
-            weights = found.cells[0]
-            kept = np.flatnonzero(weights > faint)
-            own[k] = kept.astype(np.uint32), weights[kept]
-            for language, d in zip(languages, found.directions[::-1], strict=True):
-                tallies[k] += [language.jumps.tally(d.taken), language.jumps.tally(d.predicted)]
-            return count(found.longest_rows, weights, faint / E("LEAST", 10), *shape)
-
-        longest = sum_tables(imap(count_shard, range(len(shards))))
-        counts = run_all(lambda level: self._level(longest, level, shards[0]), range(len(shards[0].source.prefixes)))
-        totals = zip(*run_all(margins, counts), strict=True)
-        links = float(longest.values.sum(dtype=np.float64))
-        jumps = np.sum(tallies, axis=0).reshape(2, 2, *self.source.jumps.weights.shape)
-        source, target = (
-            replace(
-                language,
-                linked=tuple(level.astype(np.float32) for level in linked),
-                jumps=pooled(language.jumps, *tally, _CLASS_STRENGTH) if stage == HMM else language.jumps,
-            )
-            for language, linked, tally in zip(languages, totals, jumps, strict=True)
+        return Links.join(
+            self.posteriors(source, target, lambda p: links_above(p.grids, p.confidence, threshold))
         )
-        x, y = (float(np.clip(1 - links / side.seen.sum(dtype=np.float64), 0.02, 0.98)) for side in languages)
-        return type(self)(source, target, tuple(counts), links, (x, y))
-
-    def _level(self, longest: Table, level: int, text: _Text) -> Table:
-        """The counts between shorter prefixes, from those between the longest."""
-        if level == len(text.source.prefixes) - 1:
-            return longest
-        shortened, sizes = [], []
-        for language, forms in (self.source, text.source), (self.target, text.target):
-            shortened.append(np.zeros(len(language.seen), np.int32))
-            shortened[-1][forms.prefixes[-1]] = forms.prefixes[level]
-            sizes.append(len(language.prefixes.vocabularies[level]))
-        return merged(longest, *shortened, *sizes)
 
     def to_record(self) -> Record:
         return {
@@ -214,16 +128,75 @@ class JointModel:
             "target": self.target.to_record(),
             "counts": [table.to_record() for table in self.counts],
             "links": self.links,
-            "unlinked": self.unlinked,
         }
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
         source, target = (Language.from_record(record[side]) for side in ("source", "target"))
-        counts = tuple(map(Table.from_record, record["counts"]))
-        return cls(source, target, counts, record["links"], tuple(record["unlinked"]))
+        return cls(source, target, tuple(map(Table.from_record, record["counts"])), record["links"])
+
+    def _expect(self, shard: _Text, own: OwnWeights, stage: int) -> _Pass:
+        grids, size = shard.grids, int(shard.grids.offsets[-1])
+        heights = map(len, self.source.prefixes.vocabularies)
+        rows = [shard.rows(level, height) for level, height in enumerate(heights)]
+        counts = np.empty((len(self.counts), FIRST_CELL + size + 2 * LANES), np.float32)
+        counts[:, :FIRST_CELL] = counts[:, FIRST_CELL + size :] = 0
+        for level, table in enumerate(self.counts):
+            gather(rows[level], table, 0.0, counts[level, FIRST_CELL:])
+        x = self.source.describe(grids.rows, shard.forms[0])
+        y = self.target.describe(grids.columns, shard.forms[1])
+        longest = int(max(grids.rows.lengths.max(initial=0), grids.columns.lengths.max(initial=0)))
+        directions = _direction(self.target.jumps, longest), _direction(self.source.jumps, longest)
+        cells = np.empty((2 if stage == FINAL else 1, size + LANES), np.float32)
+        scratch = new_scratch(stride_for(longest), len(counts))
+        evidence = Evidence(x, y, counts, self.links, *own)
+        logs = expect(evidence, grids.offsets, scratch, directions, stage, cells)
+        return _Pass(cells[:, :size], logs, rows[-1], directions)
+
+    def _improved(
+        self, shards: list[_Text], own: list[OwnWeights], stage: int, faint: float
+    ) -> Self:
+        """One pass of EM. Each shard's entry in `own` is replaced by the weights it gives now."""
+        shape = len(self.source.seen), len(self.target.seen)
+        jump_counts = np.zeros((len(shards), 2, 2, *self.source.jumps.weights.shape))
+
+        def count_shard(k: int) -> Table:
+            found = self._expect(shards[k], own[k], stage)
+            weights = found.cells[0]
+            kept = np.flatnonzero(weights > faint)
+            own[k] = kept.astype(np.uint32), weights[kept]
+            if stage == HMM:
+                tally = self.source.jumps.tally
+                jump_counts[k] = [(tally(d.taken), tally(d.predicted)) for d in found.directions]
+            return count(found.longest_rows, weights, faint / 10, *shape)
+
+        model = self._with_counts(
+            sum_tables(imap(count_shard, range(len(shards)))), shards[0].forms
+        )
+        if stage != HMM:
+            return model
+        target, source = (
+            replace(side, jumps=pooled(side.jumps, taken, predicted, _CLASS_STRENGTH))
+            for side, (taken, predicted) in zip(
+                (model.target, model.source), jump_counts.sum(axis=0), strict=True
+            )
+        )
+        return replace(model, source=source, target=target)
+
+    def _with_counts(self, longest: Table, forms: tuple[WordForms, WordForms]) -> Self:
+        """Counts between the longest prefixes give those between the shorter ones."""
+
+        def at(level: int) -> Table:
+            rows, columns = (side.shortened(level) for side in forms)
+            sizes = (len(side.prefixes.vocabularies[level]) for side in (self.source, self.target))
+            return merged(longest, rows, columns, *sizes)
+
+        counts = (*run_all(at, range(len(forms[0].prefixes) - 1)), longest)
+        x, y = zip(*run_all(margins, counts), strict=True)
+        links = float(x[-1].sum())
+        return type(self)(self.source.with_links(x), self.target.with_links(y), counts, links)
 
 
-def _direction(jumps: Jumps, longest: int, rounds: int) -> Direction:
+def _direction(jumps: Jumps, longest: int) -> Direction:
     rows = jumps.rows(longest)
-    return Direction(new_trellis(longest), rows, no_counts(rows), no_counts(rows), rounds)
+    return Direction(new_trellis(longest), rows, no_counts(rows), no_counts(rows))

@@ -51,7 +51,9 @@ def pooled(jumps: Jumps, taken: Doubles, predicted: Doubles, strength: float) ->
     exposure = predicted / jumps.weights
     common = (taken.sum(axis=0) + 0.1) / (exposure.sum(axis=0) + 0.1 / jumps.weights.mean(axis=0))
     expected = exposure * common
-    expected *= (taken.sum(axis=1, keepdims=True) + 1e-9) / (expected.sum(axis=1, keepdims=True) + 1e-9)
+    expected *= (taken.sum(axis=1, keepdims=True) + 1e-9) / (
+        expected.sum(axis=1, keepdims=True) + 1e-9
+    )
     weights = common * (taken + strength) / (expected + strength)
     return Jumps(np.maximum(weights / weights.max(axis=1, keepdims=True), _LEAST))
 

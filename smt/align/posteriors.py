@@ -9,6 +9,8 @@ from smt.align.links import Links
 from smt.base.arrays import Doubles, Floats
 from smt.base.jit import kernel
 
+THRESHOLD = 0.45  # The confidence that makes a link by default.
+
 
 class Posteriors(NamedTuple):
     """Rows are source words and columns are target words. What is left of 1 is NULL's."""
@@ -18,10 +20,6 @@ class Posteriors(NamedTuple):
     backward: Floats  # Each source word picks a target word.
     confidence: Floats  # The two combined.
     scores: Doubles  # For each pair, in nats a word: higher is more like a translation.
-
-
-def link_confidence(grids: Grids, forward: Floats, backward: Floats) -> Floats:
-    return np.sqrt(forward * backward)
 
 
 @kernel

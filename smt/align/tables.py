@@ -38,7 +38,9 @@ class Table(NamedTuple):
 
     def where(self, keep: Flags) -> "Table":
         kept = np.flatnonzero(keep)
-        return Table(kept.searchsorted(self.offsets), self.columns[kept], self.values[kept], self.width)
+        return Table(
+            kept.searchsorted(self.offsets), self.columns[kept], self.values[kept], self.width
+        )
 
     def to_record(self) -> Record:
         return self._asdict()

@@ -126,6 +126,13 @@ class Corpus:
         ids = vocabulary.ids_from(self.vocabulary)[self.sentences.ids]
         return Corpus(Sentences(ids, self.sentences.offsets), vocabulary)
 
+    def then(self, other: "Corpus") -> "Corpus":
+        """These sentences and then another corpus's. Our words keep their ids."""
+        vocabulary = self.vocabulary.union(other.vocabulary)
+        ours, theirs = self.sentences, other.under(vocabulary).sentences
+        offsets = np.append(ours.offsets, ours.offsets[-1] + theirs.offsets[1:])
+        return Corpus(Sentences(np.append(ours.ids, theirs.ids), offsets), vocabulary)
+
     def compact(self) -> "Corpus":
         """Drop the words that do not occur and renumber the rest by frequency."""
         counts = self.counts()
