@@ -31,8 +31,7 @@ class GaussianChannel:
         # A label that never had this number is taken to be like all the others together.
         self._centres = np.where(rows > 0, means, mean)
         self._spreads = np.sqrt(np.where(rows > 0, variances, variance) + smoothing * variance)
-        if variance <= (1e-14 * mean) ** 2:  # A constant says nothing.
-            self._centres, self._spreads = np.full(len(rows), mean), np.ones(len(rows))
+        self._is_constant = variance <= (1e-14 * mean) ** 2
 
     @classmethod
     def train(
@@ -42,6 +41,8 @@ class GaussianChannel:
         return cls(labels, shares.sum(axis=0), *_pool(shares, observed[:, None], 0.0), smoothing)
 
     def log_likelihoods(self, observed: Doubles) -> Doubles:
+        if self._is_constant:  # It says nothing about the label.
+            return np.zeros((len(observed), len(self.labels)))
         distances = np.abs(observed[:, None] - self._centres) / self._spreads
         squares = np.minimum(distances, _FARTHEST) ** 2
         return -0.5 * (squares + np.log(2 * np.pi)) - np.log(self._spreads)

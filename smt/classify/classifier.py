@@ -1,8 +1,8 @@
 """The classifier: rows and labels as users have them, around a NoisyChannel."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -51,6 +51,11 @@ class Classifier(Estimator):
     """More columns, each a function of the row. They are not saved: set them again on loading."""
     discriminative: bool = False
     penalty: float | None = None
+
+    if TYPE_CHECKING:  # Learnt by `fit`, so not fields.
+        classes_: Array = field(init=False)
+        layout_: Layout = field(init=False)
+        trained_: Trained = field(init=False)
 
     def fit(self, X: Any, y: Any = None, *, label: str | int | None = None) -> Self:
         """Learn from rows whose labels are `y`, or are in the column `label`.
@@ -177,9 +182,9 @@ class Classifier(Estimator):
         layout, design = self._lay_out(frame, name)
         labels = list(map(label_text, classes))
         trained = Trained.train(design, labels, truth, self._fixed(), self.discriminative, may_tune)
-        self.trained_: Trained = self._with_priors(trained)
-        self.classes_: Array = classes
-        self.layout_: Layout = layout
+        self.trained_ = self._with_priors(trained)
+        self.classes_ = classes
+        self.layout_ = layout
         return self
 
     def _lay_out(self, frame: Frame, label: str | None) -> tuple[Layout, Design]:

@@ -22,10 +22,12 @@ from smt.classify.factors import train_naive_bayes
 from smt.classify.files import read_frame
 from smt.classify.kinds import infer_kinds
 from smt.classify.layout import MAX_LABELS, check_cells, column_named, label_text
+from smt.classify.loglinear import standardized
 from smt.classify.settings import Settings
 from smt.classify.weighting import Weighting, document_frequencies
 from smt.estimation import estimate, log
 from smt.model.candidates import LabelScores
+from smt.search.exhaustive import normalize_scores
 
 _SETTINGS = Settings(smoothing=0.02, category_smoothing=0.1, variance_smoothing=1e-3)
 _SHARPNESS = np.linspace(1, 2.5, 60)  # The spread of the weighted log-likelihoods, step by step.
@@ -67,12 +69,10 @@ def cluster(
     columns, raw = Design.of(frame, found).encode(Settings(features=features))
     blocks, kept = zip(*map(_prepare, columns, raw), strict=True)
     size = sum(block.values.size for block in blocks)
-    seeds = np.random.SeedSequence(seed).spawn(
-        min(max(_RESTART_BUDGET // max(size * k, 1), 1), _RESTARTS)
-    )
-    used = [column.kind for column in columns]
-    runs = run_all(lambda start: _anneal(used, blocks, k, start), seeds)
-    scores = max(runs, key=_fit)
+    attempts = min(max(_RESTART_BUDGET // max(size * k, 1), 1), _RESTARTS)
+    mixture = _Mixture([column.kind for column in columns], blocks, k)
+    runs = run_all(lambda attempt: mixture.run(seed, attempt), range(attempts))
+    _, scores = max(runs, key=lambda run: run[0])
     order = np.argsort(-np.bincount(scores.best, minlength=k), kind="stable")
     clusters = np.argsort(order)[scores.best] + 1
     telling = [_telling(columns, blocks, kept, clusters == number + 1) for number in range(k)]
@@ -91,32 +91,50 @@ def _prepare(column: Column, block: Block) -> tuple[Block, Offsets | None]:
     return Block(Weighting.learn("log-tfidf", counts).apply(counts), block.present), kept
 
 
-def _anneal(kinds: list[str], blocks: Sequence[Block], k: int, seed: Any) -> LabelScores:
-    labels = [str(number) for number in range(k)]
-    shares = np.random.default_rng(seed).dirichlet(np.ones(k), len(blocks[0].present))
+@dataclass(frozen=True)
+class _Mixture:
+    kinds: list[str]
+    blocks: Sequence[Block]
+    k: int
 
-    def step(shares: Doubles, sharpness: float, is_late: bool) -> LabelScores:
-        found = train_naive_bayes(kinds, blocks, labels, shares, _SETTINGS).score_labels(blocks)
+    def run(self, seed: int, attempt: int) -> tuple[float, LabelScores]:
+        """How well one run of EM fits, and its scores. Numbers also get starts of their own."""
+        rng = np.random.default_rng([seed, attempt])
+        if "number" in self.kinds and (attempt + ("text" in self.kinds)) % 2 == 0:
+            shares = self._around_distant_rows(rng)
+        else:
+            shares = rng.dirichlet(np.ones(self.k), len(self.blocks[0].present))
+            for sharpness in _SHARPNESS:
+                shares = self._step(shares, sharpness, is_late=False)[1].posteriors
+        for _ in range(_LAST_STEPS):
+            weight, scores = self._step(shares, _SHARPNESS[-1], is_late=True)
+            before, shares = shares, scores.posteriors
+            if np.abs(shares - before).sum(axis=1).mean() < 2e-3:
+                break
+        return float(np.logaddexp.reduce(scores.joint, axis=1).sum() / weight), scores
+
+    def _step(self, shares: Doubles, sharpness: float, is_late: bool) -> tuple[float, LabelScores]:
+        """An M-step and an E-step. Returns the channel's weight too."""
+        labels = [str(number) for number in range(self.k)]
+        model = train_naive_bayes(self.kinds, self.blocks, labels, shares, _SETTINGS)
+        found = model.score_labels(self.blocks)
         spread = np.sqrt(found.likelihoods.var(axis=1).mean())
-        weight = sharpness / spread if spread > 1e-9 else 1.0
+        weight = max(sharpness / spread if spread > 1e-9 else 1.0, float(is_late))
         # Early on the prior is left out, or the large clusters would starve the small.
-        prior = found.prior if is_late else np.zeros(k)
-        weights = {"prior": 1.0, "channel": max(weight, 1.0) if is_late else weight}
-        return LabelScores.weigh(labels, prior, found.likelihoods, weights)
+        weights = {"prior": float(is_late), "channel": weight}
+        return weight, LabelScores.weigh(labels, found.prior, found.likelihoods, weights)
 
-    for sharpness in _SHARPNESS:
-        scores = step(shares, sharpness, False)
-        shares = scores.posteriors
-    for _ in range(_LAST_STEPS):
-        before, scores = scores.best, step(scores.posteriors, _SHARPNESS[-1], True)
-        if (scores.best != before).mean() < 1e-3:
-            break
-    return scores
-
-
-def _fit(scores: LabelScores) -> float:
-    """The log-likelihood of the rows, each under its own cluster."""
-    return float(np.take_along_axis(scores.likelihoods, scores.best[:, None], axis=1).sum())
+    def _around_distant_rows(self, rng: np.random.Generator) -> Doubles:
+        """The start of k-means++, on the standardised numbers."""
+        pairs = zip(self.kinds, self.blocks, strict=True)
+        points = np.hstack([standardized(b)[0][:, None] for kind, b in pairs if kind == "number"])
+        distances = np.full((len(points), self.k), np.inf)
+        odds = np.ones(len(points))
+        for t in range(self.k):
+            centre = points[rng.choice(len(points), p=estimate(odds))]
+            distances[:, t] = ((points - centre) ** 2).sum(axis=1)
+            odds = distances.min(axis=1)
+        return np.exp(normalize_scores(-self.k * distances))
 
 
 def _telling(

@@ -102,9 +102,9 @@ def _are_texts(documents: Any) -> bool:
 
 
 def _as_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str) or not _are_texts(texts := list(texts)):
+    if isinstance(texts, str) or not _are_texts(listed := list(texts)):
         raise InputError("expected a list of strings, one for each document")
-    return texts
+    return listed
 
 
 def _as_matrix(rows: Any) -> Matrix:

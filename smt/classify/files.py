@@ -71,6 +71,9 @@ def read_like(rows: Any, layout: Layout, labels: list[str]) -> Frame:
         is_table = _looks_like_table(lines[:200], layout, labels)
         separator = None if is_table else ""
         file = replace(file, path=lines, separator=separator, name=file.source)
+        if not is_table and file.header is None:  # No line may be lost to a guess.
+            opening = {name_key(line.strip(' "')) for line in lines[:3]}
+            file = replace(file, header=None if opening & set(map(name_key, names)) else False)
     return layout.match(file.read(names), labels)
 
 

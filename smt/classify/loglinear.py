@@ -56,14 +56,20 @@ def train_log_linear(
     return bind(np.exp(normalize_scores(bias))[0], factors)
 
 
+def standardized(block: Block) -> tuple[Doubles, float, float]:
+    """Numbers as deviations from their mean, zero if missing; and that mean and unit."""
+    known = block.values[block.present] if block.present.any() else np.zeros(1)
+    mean, spread = (known.mean(), known.std()) if np.ptp(known) else (known[0], 1.0)
+    return (block.values - mean) / spread * block.present, mean, spread
+
+
 def _features(
     kind: str, block: Block, labels: Sequence[str], shares: Doubles, settings: Settings
 ) -> _Features:
     if kind == "number":
-        known = block.values[block.present] if block.present.any() else np.zeros(1)
-        mean, spread = known.mean(), known.std() if np.ptp(known) else 1.0
-        values = sparse.csr_array(((block.values - mean) / spread * block.present)[:, None])
-        return _Features(values, np.zeros((1, len(labels))), UNWEIGHTED, mean, spread)
+        values, mean, spread = standardized(block)
+        centre = np.zeros((1, len(labels)))
+        return _Features(sparse.csr_array(values[:, None]), centre, UNWEIGHTED, mean, spread)
     check_size(block.values.shape[1], len(labels))
     if kind == "category" or settings.weighting not in UNIT_LENGTH:
         name = "counts" if kind == "category" else settings.weighting

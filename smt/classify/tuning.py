@@ -3,7 +3,8 @@
 One group of settings changes at a time, and a change stays if it lowers the held-out Brier score,
 Σ (P(t | x) − [t is right])², which is steadier than accuracy. Naive Bayes counts the same
 evidence many times over, so each column's log-likelihood first gets the weight that best fits the
-held-out labels. A fold is a run of each label's rows: neighbours in a file are often near copies.
+held-out labels. With text, a fold is a run of each label's rows, as neighbouring documents often
+quote each other; otherwise rows are dealt out in turn.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,7 +65,8 @@ def tune(
     """The best settings that agree with `fixed`. `truth` is -1 for a row with no label."""
     cost = design.characters * len(labels)
     limit = max(min(_MAX_ROWS, _MAX_SCORES // len(labels) // len(design.kinds)), MIN_ROWS)
-    folds = _Folds(design, labels, truth, _folds(truth, 3 if cost > _TRY_CHARACTERS else 5, limit))
+    count = 3 if cost > _TRY_CHARACTERS else 5
+    folds = _Folds(design, labels, truth, _folds(truth, count, limit, in_runs=cost > 0))
     attempt = folds.try_log_linear if discriminative else folds.try_naive_bayes
     trials: dict[Settings, Trial] = {}
     best = start
@@ -106,7 +108,7 @@ def _search_order(
         yield each("variance_smoothing", 1e-9, 1e-3, 0.01, 0.1)
 
 
-def _folds(truth: Offsets, count: int, limit: int) -> list[tuple[Offsets, Offsets]]:
+def _folds(truth: Offsets, count: int, limit: int, in_runs: bool) -> list[tuple[Offsets, Offsets]]:
     """The training rows and held-out rows of each fold, from at most `limit` labelled rows."""
     rows = np.flatnonzero(truth >= 0)
     if len(rows) > limit:
@@ -114,7 +116,8 @@ def _folds(truth: Offsets, count: int, limit: int) -> list[tuple[Offsets, Offset
     fold = np.empty(len(rows), np.int64)
     for label in np.unique(truth[rows]):
         own = np.flatnonzero(truth[rows] == label)
-        fold[own] = (np.arange(len(own)) * count // len(own) + label) % count
+        turns = np.arange(len(own))
+        fold[own] = ((turns * count // len(own) if in_runs else turns) + label) % count
     return [(rows[fold != k], rows[fold == k]) for k in np.unique(fold)]
 
 

@@ -19,6 +19,7 @@ SEPARATORS = ("\t", ";", "|", ",")  # The earlier wins a tie, as it is the rarer
 
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 20
+_LONGEST_NAME = 60
 _USUAL_NAMES = {"text", "label", "class", "category", "sentence", "message", "source", "target"}
 
 
@@ -150,6 +151,7 @@ def _plain_rows(lines: list[str], separator: str) -> Iterator[_Row]:
 
 def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[_Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    # Spaces after a closing quote would be an error, so those that end a line are dropped.
     ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, strict=strict, skipinitialspace=True)
     start = 1
@@ -181,10 +183,17 @@ def _find_start(
     while titles < min(len(rows) - 1, _MAX_TITLE_ROWS) and _may_be_title(rows[titles], width):
         titles += 1
     if wanted and header is not False:
-        for k, row in enumerate(rows[: _MAX_TITLE_ROWS if width == 1 else titles + 1]):
+        # In a single column, only an empty line sets a title apart.
+        is_apart = width == 1 and len(rows) > 1 and rows[1].line > rows[0].line + 1
+        for k, row in enumerate(rows[: titles + is_apart + 1]):
             if wanted <= set(map(name_key, row.cells)) and len(row.cells) >= width:
                 return k, True
-    if header or (header is None and _is_header(rows[titles].cells, rows[titles + 1 :])):
+    if header:
+        return titles, True
+    if header is None and _is_header(rows[titles].cells, rows[titles + 1 :]):
+        log.info(
+            "Line %d is taken as the header; if it is not, give --no-header", rows[titles].line
+        )
         return titles, True
     # With no header to mark the start, only a lone cell can be told from a damaged row.
     return next((k for k in range(titles) if len(rows[k].cells) > 1), titles), False
@@ -201,12 +210,16 @@ def _is_header(cells: list[str], body: list[_Row]) -> bool:
         _header_vote(cell.strip(), [row.cells[k] for row in body if k < len(row.cells)])
         for k, cell in enumerate(cells)
     ]
-    return min(votes) >= 0 and max(votes) > 0
+    # One unusual category beside a sentence is a rare label, not a name.
+    has_sentence = any(len(cell.split()) > 3 or cell.endswith(("。", "!")) for cell in cells)
+    return min(votes) >= 0 and sum(votes) > has_sentence
 
 
 def _header_vote(cell: str, below: list[str]) -> int:
     if is_missing(cell):
         return 0
+    if len(cell) > _LONGEST_NAME:
+        return -1
     values = Counter(value.strip() for value in below if len(value) < 100 and not is_missing(value))
     if values[cell] > (name_key(cell) in _USUAL_NAMES) + len(below) // 1000 or is_number(cell):
         return -1
