@@ -1,6 +1,11 @@
 """The public API. Each name is imported on first use, and `__all__` is made from this list."""
 
 from .align.ibm import IbmModel as IbmModel
+from .aligner.aligned import AlignedText as AlignedText
+from .aligner.aligner import Aligner as Aligner
+from .aligner.alignment import Alignment as Alignment
+from .aligner.evaluation import evaluate_links as evaluate_links
+from .aligner.filtering import filter_pairs as filter_pairs
 from .base.errors import InputError as InputError
 from .base.errors import MissingExtraError as MissingExtraError
 from .base.errors import ModelError as ModelError

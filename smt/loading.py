@@ -10,6 +10,7 @@ from smt.base.storage import PathLike, Record
 
 # By name, so that opening one kind of model imports none of the others.
 KINDS = {
+    "aligner": "smt.aligner.aligner:Aligner",
     "classifier": "smt.classify.classifier:Classifier",
     "corrector": "smt.correct.corrector:Corrector",
     "tagger": "smt.tag.tagger:Tagger",

@@ -10,6 +10,7 @@ import click
 
 from smt import __version__
 from smt.base.errors import SmtError
+from smt.cli.align import align, dictionary, filter_corpus, links
 from smt.cli.classify import classify
 from smt.cli.cluster import cluster
 from smt.cli.corpus import corpus
@@ -46,6 +47,10 @@ def smt() -> None:
 
 smt.add_command(train)
 smt.add_command(decode)
+smt.add_command(align)
+smt.add_command(filter_corpus)
+smt.add_command(dictionary)
+smt.add_command(links)
 smt.add_command(classify)
 smt.add_command(cluster)
 smt.add_command(correct)

@@ -1,0 +1,149 @@
+"""The aligner that users hold: it trains on text, saves, and aligns any other text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from smt.align import ibm
+from smt.align.joint import JointModel
+from smt.align.pairs import paired
+from smt.aligner.aligned import AlignedText, Pipeline
+from smt.aligner.alignment import Alignment
+from smt.aligner.bitext import Bitext
+from smt.aligner.both_ways import BothWays
+from smt.aligner.dictionary import DictionaryLike, read_dictionary, word_pairs
+from smt.aligner.rules import Rule
+from smt.aligner.sides import Side
+from smt.base import storage
+from smt.base.errors import InputError
+from smt.base.progress import log
+from smt.base.storage import PathLike, Record
+from smt.text.corpus import Corpus
+from smt.text.languages import language_of
+from smt.text.lines import Text
+
+DEFAULT_METHOD = "joint"
+METHODS = (DEFAULT_METHOD, *ibm.METHODS)
+
+_TELLING_WORDS = 10  # Fewer of the other side's common words than this may be chance.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Aligner:
+    """Immutable, and safe to share between threads.
+
+    A text is a path or a list of lines. With no target, each line is `source ||| target`.
+    """
+
+    KIND = "aligner"
+
+    method: str
+    _pipeline: Pipeline
+
+    @classmethod
+    def train(cls, source: Text, target: Text | None = None, **settings: Any) -> Self:
+        """Learn from parallel text, with the settings of `train_and_align`."""
+        return cls.train_and_align(source, target, **settings)[0]
+
+    @classmethod
+    def train_and_align(
+        cls,
+        source: Text,
+        target: Text | None = None,
+        *,
+        method: str = DEFAULT_METHOD,
+        pretokenized: bool = False,
+        dictionary: DictionaryLike = (),
+        source_language: str | None = None,
+        target_language: str | None = None,
+        links: str = Rule.name,
+        threshold: float | None = None,
+        encoding: str = "utf-8",
+    ) -> tuple[Self, AlignedText]:
+        """An aligner, and its own training text under it, which is read only once."""
+        if method not in METHODS:
+            raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method}")
+        rule, entries = Rule(links, threshold), read_dictionary(dictionary, encoding)
+        lines = Bitext.read(source, target, encoding)
+        if target is not None and not pretokenized:
+            source_language = source_language or language_of(source)
+            target_language = target_language or language_of(target)
+        left, x = Side.train(lines.source, source_language, pretokenized)
+        right, y = Side.train(lines.target, target_language, pretokenized)
+        _describe(lines, *paired(x, y))
+        prior = word_pairs(entries, left, right)
+        pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
+        return cls(method, pipeline), AlignedText(pipeline, lines, x, y)
+
+    def align(self, source: str, target: str) -> Alignment:
+        """Align two sentences."""
+        if not (isinstance(source, str) and isinstance(target, str)):
+            raise InputError("align takes two sentences as strings; for many, use align_all")
+        return self._pipeline.align(source, target)
+
+    def align_all(
+        self, source: Text, target: Text | None = None, *, encoding: str = "utf-8"
+    ) -> AlignedText:
+        """Align every pair of a text, on all threads."""
+        left, right = self._pipeline.source, self._pipeline.target
+        lines = Bitext.read(source, target, encoding)
+        x, y = paired(left.encode(lines.source), right.encode(lines.target))
+        crossed = left.familiarity(y) + right.familiarity(x)
+        if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):
+            raise InputError("the source and target are swapped from those the aligner learnt from")
+        return AlignedText(self._pipeline, lines, x, y)
+
+    def using(
+        self, links: str | None = None, threshold: float | None = None, pretokenized: bool = False
+    ) -> Self:
+        """The same model with another rule for its links, or for text that is already split."""
+        p = self._pipeline
+        if links is not None or threshold is not None:
+            p = replace(p, rule=Rule(links or p.rule.name, threshold))
+        if pretokenized:
+            p = replace(p, source=p.source.pretokenized(), target=p.target.pretokenized())
+        return replace(self, _pipeline=p)
+
+    def __repr__(self) -> str:
+        return f"<Aligner: {self.method} model, {self._pipeline.rule.name} links>"
+
+    def save(self, folder: PathLike) -> None:
+        p = self._pipeline
+        record = {
+            "method": self.method,
+            "source": p.source.to_record(),
+            "target": p.target.to_record(),
+            "model": p.model.to_record(),
+            "links": p.rule.name,
+            "threshold": p.rule.threshold,
+        }
+        storage.save(folder, self.KIND, record)
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        return storage.load(folder, {cls.KIND: cls.from_record})
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        kind = JointModel if record["method"] == DEFAULT_METHOD else BothWays
+        left, right = Side.from_record(record["source"]), Side.from_record(record["target"])
+        rule = Rule(record["links"], record["threshold"])
+        return cls(record["method"], Pipeline(left, right, kind.from_record(record["model"]), rule))
+
+
+def _train_model(
+    source: Corpus, target: Corpus, method: str, dictionary: Iterable[tuple[str, str]]
+) -> JointModel | BothWays:
+    if method == DEFAULT_METHOD:
+        return JointModel.train(source, target, dictionary=list(dictionary))
+    return BothWays.train(source, target, method, list(dictionary))
+
+
+def _describe(lines: Bitext, source: Corpus, target: Corpus) -> None:
+    empty = np.count_nonzero((source.sentences.lengths == 0) | (target.sentences.lengths == 0))
+    left_out = f"; left out {empty:,} with an empty side" if empty else ""
+    log.info("Training on %s pairs%s", f"{len(source) - empty:,}", left_out)
+    if len(source) > empty and all(map(str.__eq__, *lines)):
+        log.warning("The source and the target are identical; was one file given twice?")

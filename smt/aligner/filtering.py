@@ -1,0 +1,122 @@
+"""Leaving out of a corpus the pairs that are not translations."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from smt.aligner.aligned import AlignedText
+from smt.aligner.bitext import SEPARATOR, Bitext
+from smt.base.arrays import Doubles, Flags
+from smt.base.errors import InputError, require_range
+from smt.base.storage import PathLike
+
+# Scores run higher between similar languages and in a larger corpus, so the cut-off is a share of
+# a sound pair's score. The upper quartile is one such until three quarters of the text is noise.
+_SOUND_QUANTILE = 0.75
+_SHARE_OF_SOUND = 0.35
+_SHORTEST_COPY = 4  # In tokens. A shorter line, such as a name, may rightly be its own translation.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    """Which pairs of a text to keep."""
+
+    lines: Bitext
+    keep: Flags
+    min_score: float
+    left_out: dict[str, int]  # How many pairs, for each reason.
+
+    def pairs(self) -> Iterable[tuple[str, str]]:
+        """The pairs that are kept, as they were typed."""
+        return compress(zip(*self.lines, strict=True), self.keep.tolist())
+
+    def write(self, *paths: PathLike) -> None:
+        """Write a new file for each side, or one of `source ||| target` lines."""
+        check_outputs(paths)
+        if len(paths) == 1:
+            texts: list[Iterable[str]] = [map(f" {SEPARATOR} ".join, self.pairs())]
+        else:
+            texts = [compress(side, self.keep.tolist()) for side in self.lines]
+        _write_all(list(map(Path, paths)), texts)
+
+    def __repr__(self) -> str:
+        reasons = ", ".join(f"{count:,} {why}" for why, count in self.left_out.items() if count)
+        kept = f"Kept {self.keep.sum():,} of {len(self.keep):,} pairs"
+        return f"{kept}; left out {reasons}" if reasons else kept
+
+
+def filter_pairs(
+    text: AlignedText, *, min_score: float | None = None, keep: float | None = None
+) -> Selection:
+    """Keep the pairs that reach `min_score`, or the best share `keep`, or else all but the noise.
+
+    A pair with an empty side is never kept, nor is an untranslated copy, which aligns perfectly.
+    """
+    check_cutoff(min_score, keep)
+    scores = text.scores()
+    is_empty, is_copy = np.isneginf(scores), _copies(text)
+    is_fit = ~(is_empty | is_copy)
+    if keep is not None:
+        best = np.flatnonzero(is_fit)[np.argsort(-scores[is_fit], kind="stable")]
+        is_kept = np.isin(np.arange(len(scores)), best[: round(keep * len(scores))])
+        min_score = float(scores[is_kept].min(initial=np.inf))
+    else:
+        min_score = _default_cutoff(scores[is_fit]) if min_score is None else min_score
+        is_kept = is_fit & (scores >= min_score)
+    reasons = {
+        "with an empty side": is_empty,
+        "untranslated": is_copy,
+        f"scoring under {min_score:.2f}": is_fit & ~is_kept,
+    }
+    left_out = {why: int(flags.sum()) for why, flags in reasons.items()}
+    return Selection(text.lines, is_kept, min_score, left_out)
+
+
+def check_cutoff(min_score: float | None, keep: float | None) -> None:
+    if min_score is not None and keep is not None:
+        raise InputError("give a least score or a share to keep, not both")
+    require_range("the least score", min_score or 0, -1000, 1000)
+    require_range("the share to keep", keep or 0, 0, 1)
+
+
+def check_outputs(paths: Sequence[PathLike]) -> None:
+    """Refuse to touch any file that exists, whichever name the input goes by."""
+    if len(paths) not in (1, 2) or len({os.path.realpath(path) for path in paths}) < len(paths):
+        raise InputError("give one output file, or two different ones")
+    for path in map(Path, paths):
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists already, and is never overwritten; choose a new name")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def _default_cutoff(scores: Doubles) -> float:
+    sound = float(np.quantile(scores, _SOUND_QUANTILE)) if len(scores) else 0.0
+    return max(_SHARE_OF_SOUND * sound, 0.0)
+
+
+def _copies(text: AlignedText) -> Flags:
+    is_same = (source.split() == target.split() for source, target in zip(*text.lines, strict=True))
+    is_long = text.source.sentences.lengths >= _SHORTEST_COPY
+    return np.fromiter(is_same, np.bool_, len(text)) & is_long
+
+
+def _write_all(paths: list[Path], texts: list[Iterable[str]]) -> None:
+    """No file appears until all are whole, so a full disk cannot leave sides of unequal length."""
+    from xopen import xopen
+
+    with contextlib.ExitStack() as stack:
+        drafts = []
+        for path, lines in zip(paths, texts, strict=True):
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=".", dir=path.parent))
+            drafts.append(Path(folder) / path.name)
+            with xopen(drafts[-1], "wt", threads=0, encoding="utf-8", newline="\n") as file:
+                file.writelines(f"{line}\n" for line in lines)
+        for draft, path in zip(drafts, paths, strict=True):
+            draft.rename(path)

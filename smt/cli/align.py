@@ -1,0 +1,236 @@
+"""`smt align`, `smt filter`, `smt dictionary` and `smt links`"""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from smt.cli import options
+
+if TYPE_CHECKING:
+    from smt.aligner.aligned import AlignedText
+
+_HEURISTICS = "intersection, union, grow-diag, grow-diag-final or grow-diag-final-and"
+_FOR_TRAINING = ("method", "dictionary", "source_language", "target_language")
+_CORPUS_PARAMETERS = [
+    click.argument("source", required=False),
+    click.argument("target", required=False),
+    options.pretokenized,
+    click.option(
+        "--method",
+        metavar="NAME",
+        help="joint, or an IBM model trained each way: model1 to model5, diagonal or hmm.  "
+        "[default: joint]",
+    ),
+    click.option("--save", metavar="ALIGNER", help="Folder to save the trained aligner in."),
+    click.option("--model", metavar="ALIGNER", help="Use a saved aligner, and train none."),
+    click.option("--dictionary", metavar="FILE", help="Source and target words, as a prior."),
+    click.option(
+        "--source-language", metavar="CODE", help="Such as ja.  [default: the file's extension]"
+    ),
+    click.option("--target-language", metavar="CODE", help="Likewise, for TARGET."),
+    options.encoding,
+    options.threads,
+    options.quiet,
+]
+
+
+def _takes_corpus(command: Callable[..., None]) -> Callable[..., None]:
+    for parameter in reversed(_CORPUS_PARAMETERS):
+        command = parameter(command)
+    return command
+
+
+@click.command()
+@_takes_corpus
+@click.option(
+    "--links",
+    metavar="RULE",
+    help=f"posterior, forward, backward, {_HEURISTICS}.  [default: posterior]",
+)
+@click.option("--threshold", type=float, metavar="P", help="The confidence that a link must pass.")
+@click.option("--json", "as_json", is_flag=True, help="Print tokens, offsets and confidences too.")
+@click.option("--scores", is_flag=True, help="Print each pair's score in place of its links.")
+@click.option("--draw", type=click.IntRange(1), metavar="LINE", help="Print one pair as SVG.")
+def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> None:
+    """Link the words of parallel text.
+
+    Prints a line of i-j links for each pair: source token i, target token j, counted from 0. With
+    no TARGET, each line of SOURCE (or standard input) is `source ||| target`.
+
+    Give --pretokenized to count the tokens between white space. Otherwise smt splits the text
+    itself, and --json shows how.
+
+    \b
+    smt align corpus.de corpus.en --pretokenized --save de-en > corpus.links
+    echo "ein hund ||| a dog" | smt align --model de-en
+    """
+    if as_json + scores + bool(draw) > 1:
+        raise click.UsageError("give only one of --json, --scores and --draw")
+    text = _aligned(**settings)
+    if as_json:
+        sys.stdout.writelines(f"{options.json_line(pair.to_json())}\n" for pair in text)
+    elif scores:
+        options.print_lines(f"{score:.4f}" for score in text.scores().tolist())
+    elif draw:
+        if draw > len(text):
+            raise click.ClickException(f"there is no line {draw}: the text has {len(text):,}")
+        options.print_lines([text[draw - 1].to_svg()])
+    else:
+        _say_what_is_counted(text)
+        _print_blocks(text.printed())
+
+
+@click.command("filter")
+@_takes_corpus
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="A new file for the pairs that are kept; one for each input file.",
+)
+@click.option("--min-score", type=float, metavar="X", help="[default: chosen from the text]")
+@click.option("--keep", type=float, metavar="SHARE", help="Keep the best pairs: 0.8 is 80%.")
+def filter_corpus(
+    outputs: tuple[str, ...], min_score: float | None, keep: float | None, **settings: Any
+) -> None:
+    """Drop the pairs that are not translations.
+
+    \b
+    smt filter crawl.de crawl.en -o clean.de -o clean.en
+    """
+    from smt.aligner.filtering import check_cutoff, check_outputs, filter_pairs
+    from smt.base.progress import log
+
+    if len(outputs) != (1 if settings["target"] is None else 2):
+        raise click.UsageError("give -o once for each input file")
+    check_outputs(outputs)
+    check_cutoff(min_score, keep)
+    selection = filter_pairs(_aligned(**settings), min_score=min_score, keep=keep)
+    selection.write(*outputs)
+    log.info("%s", selection)
+
+
+@click.command()
+@_takes_corpus
+@click.option(
+    "--min-count", type=click.IntRange(1), metavar="N", help="Of an entry's links.  [default: 2]"
+)
+@click.option(
+    "--min-strength",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="1 is two words that are always linked to each other.  [default: 0.15]",
+)
+def dictionary(min_count: int | None, min_strength: float | None, **settings: Any) -> None:
+    """Make a bilingual dictionary from parallel text.
+
+    \b
+    smt dictionary corpus.de corpus.en > de-en.tsv
+    """
+    from smt.aligner.dictionary import as_tsv
+
+    limits = _given({"min_count": min_count, "min_strength": min_strength})
+    sys.stdout.write(as_tsv(_aligned(**settings).dictionary(**limits)))
+
+
+@click.group()
+def links() -> None:
+    """Score and combine files of i-j links."""
+
+
+@links.command()
+@click.argument("found", metavar="LINKS")
+@click.argument("gold")
+@click.option("--one-based", is_flag=True, help="GOLD counts its tokens from 1.")
+@options.encoding
+@options.as_json
+def evaluate(found: str, gold: str, as_json: bool, **settings: Any) -> None:
+    """Give AER, precision and recall against gold links.
+
+    In GOLD, i-j is a sure link and i?j a possible one. Either file may be -, for standard input.
+    """
+    from smt.aligner.evaluation import evaluate_links
+
+    scores = evaluate_links(*_two_files(found, gold), **settings)
+    options.print_lines([options.json_line(scores.to_json()) if as_json else str(scores)])
+
+
+@links.command()
+@click.argument("forward")
+@click.argument("backward")
+@click.option(
+    "--links",
+    "heuristic",
+    default="grow-diag-final-and",
+    show_default=True,
+    metavar="RULE",
+    help=f"{_HEURISTICS}.",
+)
+@options.encoding
+def symmetrize(forward: str, backward: str, heuristic: str, encoding: str) -> None:
+    """Combine the links of two directions.
+
+    Both files have the source index first, as fast_align and eflomal write them.
+    """
+    from smt.align.symmetrize import symmetrize
+    from smt.aligner.pharaoh import format_links, paired_up, read_links
+
+    one, other = paired_up(*(read_links(text, encoding) for text in _two_files(forward, backward)))
+    _print_blocks([format_links(symmetrize(one.links, other.links, heuristic))])
+
+
+def _aligned(
+    source: str | None,
+    target: str | None,
+    save: str | None,
+    model: str | None,
+    encoding: str,
+    **settings: Any,
+) -> "AlignedText":
+    """The text under a saved aligner, or under one that is trained on it."""
+    from smt.aligner.aligner import Aligner
+    from smt.base.storage import check_destination
+
+    if source is None and sys.stdin.isatty():
+        raise click.UsageError("give SOURCE and TARGET, or one file of `source ||| target` lines")
+    texts = [options.file_or_stdin(source)] if target is None else _two_files(source, target)
+    settings = _given(settings)
+    if model is not None:
+        if unfit := [name for name in _FOR_TRAINING if name in settings] + ["save"] * bool(save):
+            raise click.UsageError(f"--{unfit[0].replace('_', '-')} is for training, not --model")
+        return Aligner.load(model).using(**settings).align_all(*texts, encoding=encoding)
+    if save is not None:
+        check_destination(save)
+    aligner, text = Aligner.train_and_align(*texts, encoding=encoding, **settings)
+    if save is not None:
+        aligner.save(save)
+    return text
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _two_files(one: str | None, other: str) -> list[Any]:
+    if one == other == "-":
+        raise click.UsageError("only one file can be -, for standard input")
+    return [options.file_or_stdin(one), options.file_or_stdin(other)]
+
+
+def _say_what_is_counted(text: "AlignedText") -> None:
+    from smt.base.progress import log
+
+    if not text.pipeline.source.orthography.pretokenized:
+        log.info(
+            "The indices count smt's own tokens, which --json shows. "
+            "To count the tokens between white space, give --pretokenized."
+        )
+
+
+def _print_blocks(blocks: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(blocks)
