@@ -76,7 +76,7 @@ def new_scratch(side: int, levels: int) -> Scratch:
 def leave_out(
     e: Evidence, s: Scratch, first: int, rows: int, columns: int, stride: int, own: int
 ) -> int:
-    """Spread out a pair's own weights, which start at `own`. Returns where the next pair's start."""
+    """Spread out a pair's own weights, from `own` on. Returns where the next pair's start."""
     for at in range(0, rows * stride, LANES):
         store(s.own, at, splat(0))
     for at in range(0, stride, LANES):

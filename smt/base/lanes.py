@@ -156,4 +156,4 @@ root = intrinsic(_root)
 positive_part = intrinsic(_positive_part)
 """`positive_part(values)` is max(value, 0) in each lane."""
 shared_bits = intrinsic(_shared_bits)
-"""`shared_bits(bits, array, at)` counts the bits that each uint32 there has in common with `bits`."""
+"""`shared_bits(bits, array, at)` counts the bits that each uint32 there shares with `bits`."""

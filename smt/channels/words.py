@@ -7,7 +7,6 @@ words of fertility zero ("an", before リンゴ ← "apple"); an option with no 
 observed word to NULL (は, を). Only cepts and leading words that training showed are offered.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -28,20 +27,20 @@ from smt.channels.cepts import FROM_NULL, MAX_FERTILITY, Cepts, find_cepts
 from smt.channels.distortion import distortion_limit
 from smt.channels.stored import StoredChannel
 from smt.estimation import estimate, estimate_sparse, log
-from smt.options import ENTER, LEAVE, ORIENTATIONS, Options, Reordering
+from smt.options import ORIENTATIONS, Options, Reordering
 from smt.text.corpus import Corpus, Sentences
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import START
 
 _NULL = START
-E = lambda k, d: float(os.environ.get(k, d))
-_SOURCES = int(E("SOURCES", 10))  # Hidden words offered for one observed run.
-_RAREST_SOURCE = E("RAREST", 0.01)  # As a share of the run's occurrences.
-_LEADS = int(E("LEADS", 6))  # Sequences of infertile words offered before one hidden word.
-_LONGEST_LEAD = int(E("LONGEST", 3))
-_PRIOR_STRENGTH = E(
-    "STRENGTH", 2
-)  # Counts lent to each word's fertility and orientation by the whole corpus.
+
+# Chosen on the Multi30k and Tanaka dev sets.
+_SOURCES = 10  # Hidden words offered for one observed run.
+_RAREST_SOURCE, _RAREST_NULL = 0.01, 0.2  # As shares of the run's occurrences.
+_LEADS = 8  # Sequences of infertile words offered before one hidden word.
+_LONGEST_LEAD = 3
+_DISCOUNT = 0.7  # Taken from each pair's count, so that one sighting is not certainty.
+_PRIOR_STRENGTH = 2  # Counts that the whole corpus lends each word's fertility and orientation.
 
 
 class _Pairs(NamedTuple):
@@ -56,14 +55,12 @@ class _Pairs(NamedTuple):
         keys, counts = np.unique(left.astype(np.int64) << 32 | right, return_counts=True)
         return cls(keys >> 32, keys & 0xFFFFFFFF, counts)
 
-    def commonest(self, most: int, least_share: float = 0) -> "_Pairs":
-        """For each left id, the right ids that it is seen with most."""
-        best = best_in_groups(self.left, self.counts, most)
-        totals = np.bincount(self.left, self.counts)[self.left[best]]
-        best = best[
-            (self.counts[best] >= least_share * totals) | (np.diff(self.left[best], prepend=-1) > 0)
-        ]
-        return _Pairs(self.left[best], self.right[best], self.counts[best])
+    def take(self, rows: Array) -> "_Pairs":
+        return _Pairs(self.left[rows], self.right[rows], self.counts[rows])
+
+    def commonest(self, most: int) -> "_Pairs":
+        """For each left id, the right ids that it is seen with most, in that order."""
+        return self.take(best_in_groups(self.left, self.counts, most))
 
     def count_of(self, left: Array, right: Array) -> Offsets:
         return self.counts[np.searchsorted(self.left << 32 | self.right, left << 32 | right)]
@@ -77,7 +74,7 @@ def word_channel(
     cepts = find_cepts(x, t, links)
     heads = np.where(cepts.owners == FROM_NULL, _NULL, t.ids[cepts.owners])
     run_of, runs = number_phrases(x.ids, cepts.starts, cepts.ends)
-    sources = _Pairs.tally(run_of, heads).commonest(_SOURCES, _RAREST_SOURCE)
+    sources = _likely_sources(run_of, heads)
     run, head = runs.take(sources.left), sources.right
 
     fertility = _log_fertility(t, cepts, size)
@@ -96,7 +93,7 @@ def word_channel(
         hidden=words.ids,
         links=is_head * np.repeat((1 << run.lengths[source]) - 1, words.lengths),
         features=np.stack(features, axis=1).astype(np.float32),
-        turns=_log_turns(observed, cepts, heads, size, run, head)[source].astype(np.float32),
+        turns=_log_turns(observed, cepts, run)[source].astype(np.float32),
         copied=np.zeros(len(source), bool),
     )
     limit = distortion_limit(cepts.jumps) if limit is None else limit
@@ -107,6 +104,14 @@ def word_channel(
     )
 
 
+def _likely_sources(run_of: Ids, heads: Ids) -> _Pairs:
+    """The hidden words to offer for each run. NULL must be common, as the prior loves silence."""
+    pairs = _Pairs.tally(run_of, heads).commonest(_SOURCES)
+    share = pairs.counts / np.bincount(run_of)[pairs.left]
+    is_common = share >= np.where(pairs.right == _NULL, _RAREST_NULL, _RAREST_SOURCE)
+    return pairs.take(is_common | (np.diff(pairs.left, prepend=-1) > 0))
+
+
 def _log_translation(
     x: Sentences, cepts: Cepts, heads: Ids, run: Sentences, head: Array
 ) -> Doubles:
@@ -115,11 +120,8 @@ def _log_translation(
     pairs = _Pairs.tally(np.repeat(heads, generated.lengths), generated.ids)
     owner = np.repeat(head, run.lengths)
     totals = np.bincount(pairs.left, pairs.counts)[owner]
-    words = log(
-        estimate_sparse(
-            pairs.count_of(owner, run.ids) - E("DISC", 0), totals + E("ADD", 0), x.ids.max()
-        )
-    )
+    counts = pairs.count_of(owner, run.ids) - _DISCOUNT
+    words = log(estimate_sparse(counts, totals, outcomes=int(x.ids.max())))
     return np.add.reduceat(words, run.offsets[:-1])
 
 
@@ -146,7 +148,7 @@ def _leads(t: Sentences, cepts: Cepts, heads: Ids, size: int) -> tuple[Offsets, 
     lead_of, leads = number_phrases(
         t.ids, np.append(nothing, starts[is_led]), np.append(nothing, owners[is_led])
     )
-    seen = _Pairs.tally(heads[~is_null][is_led], lead_of[1:]).commonest(_LEADS, E("RARELEAD", 0))
+    seen = _Pairs.tally(heads[~is_null][is_led], lead_of[1:]).commonest(_LEADS)
     words = np.append(np.arange(size), seen.left)
     order = np.argsort(words, kind="stable")
     rows = np.append(np.zeros(size, np.int64), seen.right)[order]
@@ -162,28 +164,15 @@ def _with_heads(leads: Sentences, heads: Array) -> tuple[Sentences, Array]:
     return Sentences(words, offsets), is_head
 
 
-def _log_turns(
-    observed: Corpus, cepts: Cepts, heads: Ids, size: int, run: Sentences, head: Array
-) -> Doubles:
-    """log P(orientation), by the word that the jump leaves and the word that it reaches."""
-    ids, words = observed.sentences.ids, len(observed.vocabulary)
-    follows = ~cepts.opens[1:]
-    leaving = _smoothed(
-        ids[cepts.ends[:-1] - 1][follows], cepts.turns[1:][follows], words, ORIENTATIONS
-    )
-    if E("BYHEAD", 0):
-        entering = _smoothed(heads, cepts.turns, size, ORIENTATIONS)[head]
-    else:
-        entering = _smoothed(ids[cepts.starts], cepts.turns, words, ORIENTATIONS)[
-            run.ids[run.offsets[:-1]]
-        ]
+def _log_turns(observed: Corpus, cepts: Cepts, run: Sentences) -> Doubles:
+    """log P(orientation | the word left, the word reached), taking the two as independent clues."""
+    ids, size, follows = observed.sentences.ids, len(observed.vocabulary), ~cepts.opens[1:]
+    left = ids[cepts.ends[:-1] - 1][follows]
+    leaving = log(_smoothed(left, cepts.turns[1:][follows], size, ORIENTATIONS))
+    entering = log(_smoothed(ids[cepts.starts], cepts.turns, size, ORIENTATIONS))
     overall = log(estimate(np.bincount(cepts.turns, minlength=ORIENTATIONS), alpha=2))
-    turns = np.empty((len(head), 2 * ORIENTATIONS))
-    turns[:, ENTER : ENTER + ORIENTATIONS] = E("WE", 0.5) * log(entering) - E("WO", 0) * overall
-    turns[:, LEAVE : LEAVE + ORIENTATIONS] = (
-        E("WL", 0.5) * log(leaving)[run.ids[run.offsets[1:] - 1]]
-    )
-    return turns
+    firsts, lasts = run.ids[run.offsets[:-1]], run.ids[run.offsets[1:] - 1]
+    return np.hstack([entering[firsts], leaving[lasts] - overall])
 
 
 def _log_widths(cepts: Cepts, limit: int) -> Doubles:

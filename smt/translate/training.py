@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from smt.align.ibm import IbmModel
+from smt.align.joint import JointModel
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log, stage
 from smt.channels.words import word_channel
@@ -16,6 +16,8 @@ from smt.translate.data import TrainingData, read_training_data
 from smt.translate.translator import Translator
 
 PRESETS = ("classic",)
+
+_FAINT_LINK = 0.1  # The word channel would rather have a doubtful link than none.
 
 
 def train(
@@ -51,12 +53,16 @@ def train(
 def _classic(data: TrainingData, order: int, distortion_limit: int | None) -> NoisyChannel:
     """Bayes' rule itself: the word channel, an n-gram prior and unit weights."""
     with stage("Aligning"):
-        links = IbmModel.train(data.source, data.target).align(data.source, data.target)
+        links = JointModel.train(data.source, data.target).align(
+            data.source, data.target, _FAINT_LINK
+        )
     with stage("Channel"):
         channel = word_channel(data.source, data.target, links, distortion_limit)
     with stage("Prior"):
         prior = NgramModel.train(data.target, order)
-    return NoisyChannel(prior, channel, search=BeamSearch(beam=200, options=50, margin=12))
+    return NoisyChannel(
+        prior, channel, search=BeamSearch(50 * max(channel.reordering.limit, 4), 50, 12)
+    )
 
 
 def _with_dev_score(translator: Translator, source: list[str], target: list[str]) -> Translator:

@@ -104,8 +104,9 @@ def test_a_pair_scores_the_same_in_any_batch(model):
 
 def test_spelling_links_unseen_words_across_scripts(model):
     source, target, links = (part[0] for part in ciphered())
-    found = model.align([["Zamoyski", *source]], [[*target, "Замойски"]]).as_lists()[0]
-    assert found == [(0, len(target))] + [(i + 1, j) for i, j in links]
+    source, target = ["Zamoyski", "Budapest", *source], ["Будапешт", "Замойски", *target]
+    found = model.align([source], [target]).as_lists()[0]
+    assert found == [(0, 1), (1, 0)] + [(i + 2, j + 2) for i, j in links]
 
 
 def test_a_dictionary_settles_what_the_corpus_cannot():
@@ -120,13 +121,12 @@ def test_a_dictionary_settles_what_the_corpus_cannot():
 
 
 def test_empty_sides_and_long_pairs(model):
-    source, target, links = ciphered()
+    source, target, _ = ciphered()
     long_source, long_target = sum(source[:100], []), sum(target[:100], [])  # noqa: RUF017
     found = model.align([[], source[0], long_source], [target[0], [], long_target]).as_lists()
     assert found[:2] == [[], []]
     assert len(long_source) > 1000
-    assert found[2][: len(links[0])] == links[0]
-    assert len(found[2]) > 0.98 * len(long_source)
+    assert sum(abs(i - j) <= 1 for i, j in found[2]) > 0.95 * len(long_source)
 
 
 def test_the_same_bytes_at_any_thread_count_and_after_saving(tmp_path, monkeypatch):

@@ -1,0 +1,32 @@
+import itertools
+import threading
+
+import pytest
+
+import smt
+from smt.base.parallel import imap, run_all
+
+
+def test_results_keep_their_order_when_later_pieces_finish_first():
+    second_is_done = threading.Event()
+
+    def work(piece):
+        if piece == 0:
+            assert second_is_done.wait(30)
+        second_is_done.set()
+        return piece
+
+    with smt.use_threads(2):
+        assert run_all(work, range(50)) == list(range(50))
+
+
+def test_an_endless_input_is_read_only_a_little_ahead():
+    pieces = itertools.count()
+    with smt.use_threads(2):
+        assert next(imap(str, pieces)) == "0"
+    assert next(pieces) < 20
+
+
+def test_an_error_in_a_thread_reaches_the_caller():
+    with smt.use_threads(2), pytest.raises(ZeroDivisionError):
+        run_all(lambda piece: 1 / piece, [2, 1, 0])
