@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt.align.joint import JointModel
 from smt.align.links import Links
+from smt.align.pairs import paired, trainable
 from smt.base.arrays import (
     Array,
     Doubles,
@@ -28,13 +30,14 @@ from smt.channels.distortion import distortion_limit
 from smt.channels.stored import StoredChannel
 from smt.estimation import estimate, estimate_sparse, log
 from smt.options import ORIENTATIONS, Options, Reordering
-from smt.text.corpus import Corpus, Sentences
+from smt.text.corpus import Corpus, CorpusLike, Sentences
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import START
 
 _NULL = START
 
 # Chosen on the Multi30k and Tanaka dev sets.
+_FAINT_LINK = 0.1  # A doubtful link serves better than none.
 _SOURCES = 10  # Hidden words offered for one observed run.
 _RAREST_SOURCE, _RAREST_NULL = 0.01, 0.2  # As shares of the run's occurrences.
 _LEADS = 8  # Sequences of infertile words offered before one hidden word.
@@ -67,9 +70,16 @@ class _Pairs(NamedTuple):
 
 
 def word_channel(
-    observed: Corpus, hidden: Corpus, links: Links, limit: int | None = None
+    observed: CorpusLike, hidden: CorpusLike, links: Links | None = None, limit: int | None = None
 ) -> StoredChannel:
-    """Estimate the channel from links whose source is the observed side."""
+    """Estimate the channel from tokenised pairs, aligning them unless `links` are given.
+
+    The links' source is the observed side. The distortion `limit` is chosen from the data.
+    """
+    observed, hidden = paired(observed, hidden)
+    if links is None:
+        observed, hidden = trainable(observed, hidden)
+        links = JointModel.train(observed, hidden).align(observed, hidden, _FAINT_LINK)
     x, t, size = observed.sentences, hidden.sentences, len(hidden.vocabulary)
     cepts = find_cepts(x, t, links)
     heads = np.where(cepts.owners == FROM_NULL, _NULL, t.ids[cepts.owners])

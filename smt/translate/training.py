@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from smt.align.joint import JointModel
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log, stage
 from smt.channels.words import word_channel
@@ -16,8 +15,6 @@ from smt.translate.data import TrainingData, read_training_data
 from smt.translate.translator import Translator
 
 PRESETS = ("classic",)
-
-_FAINT_LINK = 0.1  # The word channel would rather have a doubtful link than none.
 
 
 def train(
@@ -52,12 +49,8 @@ def train(
 
 def _classic(data: TrainingData, order: int, distortion_limit: int | None) -> NoisyChannel:
     """Bayes' rule itself: the word channel, an n-gram prior and unit weights."""
-    with stage("Aligning"):
-        links = JointModel.train(data.source, data.target).align(
-            data.source, data.target, _FAINT_LINK
-        )
     with stage("Channel"):
-        channel = word_channel(data.source, data.target, links, distortion_limit)
+        channel = word_channel(data.source, data.target, limit=distortion_limit)
     with stage("Prior"):
         prior = NgramModel.train(data.target, order)
     return NoisyChannel(

@@ -1,7 +1,7 @@
 """A noisy-channel model between two written languages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Self
 
@@ -24,7 +24,7 @@ class Translator:
     model: NoisyChannel
     source: Orthography
     target: Orthography
-    training: Record
+    training: Record = field(default_factory=dict)
     """How it was made: the preset, the size of the data, the dev score and the like."""
 
     KIND = "translator"
