@@ -18,6 +18,7 @@ from smt.aligner.pharaoh import format_links
 from smt.aligner.rules import Rule
 from smt.aligner.sides import Side, one_sentence
 from smt.base.arrays import Doubles
+from smt.base.errors import InputError
 from smt.text.corpus import Corpus
 
 Result = TypeVar("Result")
@@ -48,9 +49,16 @@ class AlignedText:
     """A sequence of `Alignment`s, with quicker ways to whatever is wanted of them all."""
 
     pipeline: Pipeline
-    lines: Bitext
+    _lines: Bitext | None
     source: Corpus
     target: Corpus
+
+    @property
+    def lines(self) -> Bitext:
+        """Both sides as they were typed."""
+        if self._lines is None:
+            raise InputError("this needs the text as it was typed; leave keep_text on")
+        return self._lines
 
     def __len__(self) -> int:
         return len(self.source)

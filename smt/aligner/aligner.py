@@ -1,6 +1,5 @@
 """The aligner that users hold: it trains on text, saves, and aligns any other text."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from smt.align import ibm
 from smt.align.joint import JointModel
-from smt.align.pairs import paired
+from smt.align.pairs import MAX_WORDS, paired
 from smt.aligner.aligned import AlignedText, Pipeline
 from smt.aligner.alignment import Alignment
 from smt.aligner.bitext import Bitext
@@ -20,7 +19,7 @@ from smt.base import storage
 from smt.base.errors import InputError
 from smt.base.progress import log
 from smt.base.storage import PathLike, Record
-from smt.text.corpus import Corpus
+from smt.text.corpus import Corpus, Sentences
 from smt.text.languages import language_of
 from smt.text.lines import Text
 
@@ -61,8 +60,13 @@ class Aligner:
         links: str = Rule.name,
         threshold: float | None = None,
         encoding: str = "utf-8",
+        skip_long: bool = False,
+        keep_text: bool = True,
     ) -> tuple[Self, AlignedText]:
-        """An aligner, and its own training text under it, which is read only once."""
+        """An aligner, and its own training text under it, which is read only once.
+
+        The last three settings are those of `align_all`.
+        """
         if method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method}")
         rule, entries = Rule(links, threshold), read_dictionary(dictionary, encoding)
@@ -72,10 +76,13 @@ class Aligner:
             target_language = target_language or language_of(target)
         left, x = Side.train(lines.source, source_language, pretokenized)
         right, y = Side.train(lines.target, target_language, pretokenized)
-        _describe(lines, *paired(x, y))
+        x, y = _within_limit(x, y, skip_long)
+        _describe(lines, x, y)
+        kept = lines if keep_text else None
+        del lines  # Before training, when memory is scarcest.
         prior = word_pairs(entries, left, right)
         pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
-        return cls(method, pipeline), AlignedText(pipeline, lines, x, y)
+        return cls(method, pipeline), AlignedText(pipeline, kept, x, y)
 
     def align(self, source: str, target: str) -> Alignment:
         """Align two sentences."""
@@ -84,16 +91,26 @@ class Aligner:
         return self._pipeline.align(source, target)
 
     def align_all(
-        self, source: Text, target: Text | None = None, *, encoding: str = "utf-8"
+        self,
+        source: Text,
+        target: Text | None = None,
+        *,
+        encoding: str = "utf-8",
+        skip_long: bool = False,
+        keep_text: bool = True,
     ) -> AlignedText:
-        """Align every pair of a text, on all threads."""
+        """Align every pair of a text, on all threads.
+
+        `skip_long` treats a pair past the length limit as empty, where it would be refused.
+        Without `keep_text` there are only links, scores and a dictionary, in less memory.
+        """
         left, right = self._pipeline.source, self._pipeline.target
         lines = Bitext.read(source, target, encoding)
-        x, y = paired(left.encode(lines.source), right.encode(lines.target))
+        x, y = _within_limit(left.encode(lines.source), right.encode(lines.target), skip_long)
         crossed = left.familiarity(y) + right.familiarity(x)
         if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):
             raise InputError("the source and target are swapped from those the aligner learnt from")
-        return AlignedText(self._pipeline, lines, x, y)
+        return AlignedText(self._pipeline, lines if keep_text else None, x, y)
 
     def using(
         self, links: str | None = None, threshold: float | None = None, pretokenized: bool = False
@@ -134,11 +151,24 @@ class Aligner:
 
 
 def _train_model(
-    source: Corpus, target: Corpus, method: str, dictionary: Iterable[tuple[str, str]]
+    source: Corpus, target: Corpus, method: str, dictionary: list[tuple[str, str]]
 ) -> JointModel | BothWays:
     if method == DEFAULT_METHOD:
-        return JointModel.train(source, target, dictionary=list(dictionary))
-    return BothWays.train(source, target, method, list(dictionary))
+        return JointModel.train(source, target, dictionary)
+    return BothWays.train(source, target, method, dictionary)
+
+
+def _within_limit(source: Corpus, target: Corpus, skip_long: bool) -> tuple[Corpus, Corpus]:
+    return paired(_emptied(source), _emptied(target)) if skip_long else paired(source, target)
+
+
+def _emptied(corpus: Corpus) -> Corpus:
+    """The corpus with nothing in place of each sentence that is too long."""
+    (ids, offsets), is_long = corpus.sentences, corpus.sentences.lengths > MAX_WORDS
+    if not is_long.any():
+        return corpus
+    ends = np.where(is_long, offsets[:-1], offsets[1:])
+    return Corpus(Sentences.cut_from(ids, offsets[:-1], ends), corpus.vocabulary)
 
 
 def _describe(lines: Bitext, source: Corpus, target: Corpus) -> None:

@@ -82,6 +82,13 @@ class Bitext(NamedTuple):
         return sides
 
 
+def join_sides(source: str, target: str) -> str:
+    """A pair as one line, which must read back as the same pair."""
+    if _SEPARATOR_ALONE.search(f"{source} {target}"):
+        raise InputError(f"the text holds {SEPARATOR}, so its sides must be written as two files")
+    return f"{source} {SEPARATOR} {target}"
+
+
 def _unpacked(block: bytes) -> list[str]:
     return block.decode().split("\n")
 

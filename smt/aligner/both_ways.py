@@ -17,11 +17,12 @@ from smt.align.grid import Grids
 from smt.align.ibm import LEAST_PROBABILITY, IbmModel
 from smt.align.pairs import paired
 from smt.align.posteriors import Posteriors
-from smt.base.arrays import Doubles, Floats, offsets_of, row_of_each
+from smt.base.arrays import Doubles, Floats, row_of_each
 from smt.base.jit import kernel
 from smt.base.parallel import imap
 from smt.base.storage import Record
 from smt.text.corpus import Corpus, CorpusLike, Sentences
+from smt.text.vocabulary import UNKNOWN
 
 Result = TypeVar("Result")
 
@@ -34,7 +35,7 @@ class _OneWay(NamedTuple):
     def train(cls, observed: Corpus, hidden: Corpus, method: str) -> Self:
         model = IbmModel.train(observed, hidden, method)
         counts = observed.under(model.observed).counts()
-        counts[0] = 0  # An unknown word is as unlikely here as in the model: it proves nothing.
+        counts[UNKNOWN] = 0  # As unlikely here as in the model, so that it proves nothing.
         return cls(model, np.log(np.maximum(counts / counts.sum(), LEAST_PROBABILITY)))
 
     def infer(self, observed: Sentences, hidden: Sentences) -> tuple[Floats, Doubles]:
@@ -66,8 +67,8 @@ class BothWays:
     ) -> Self:
         """Each entry of the dictionary counts as one more pair of sentences."""
         if dictionary:
-            source = _extended(source, [word for word, _ in dictionary])
-            target = _extended(target, [word for _, word in dictionary])
+            more = paired(*zip(*dictionary, strict=True))
+            source, target = source.then(more[0]), target.then(more[1])
         return cls(_OneWay.train(target, source, method), _OneWay.train(source, target, method))
 
     def posteriors(
@@ -93,15 +94,6 @@ class BothWays:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         return cls(_OneWay.from_record(record["forward"]), _OneWay.from_record(record["backward"]))
-
-
-def _extended(corpus: Corpus, words: list[str]) -> Corpus:
-    """The corpus, and then each word as a sentence."""
-    extra = Corpus.of([word] for word in words)
-    vocabulary = corpus.vocabulary.union(extra.vocabulary)
-    ids = np.concatenate([corpus.sentences.ids, extra.under(vocabulary).sentences.ids])
-    lengths = np.concatenate([corpus.sentences.lengths, extra.sentences.lengths])
-    return Corpus(Sentences(ids, offsets_of(lengths)), vocabulary).compact()
 
 
 @kernel

@@ -5,13 +5,13 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, starmap
 from pathlib import Path
 
 import numpy as np
 
 from smt.aligner.aligned import AlignedText
-from smt.aligner.bitext import SEPARATOR, Bitext
+from smt.aligner.bitext import Bitext, join_sides
 from smt.base.arrays import Doubles, Flags
 from smt.base.errors import InputError, require_range
 from smt.base.storage import PathLike
@@ -40,7 +40,7 @@ class Selection:
         """Write a new file for each side, or one of `source ||| target` lines."""
         check_outputs(paths)
         if len(paths) == 1:
-            texts: list[Iterable[str]] = [map(f" {SEPARATOR} ".join, self.pairs())]
+            texts: list[Iterable[str]] = [starmap(join_sides, self.pairs())]
         else:
             texts = [compress(side, self.keep.tolist()) for side in self.lines]
         _write_all(list(map(Path, paths)), texts)
@@ -70,7 +70,7 @@ def filter_pairs(
         min_score = _default_cutoff(scores[is_fit]) if min_score is None else min_score
         is_kept = is_fit & (scores >= min_score)
     reasons = {
-        "with an empty side": is_empty,
+        "empty or too long": is_empty,
         "untranslated": is_copy,
         f"scoring under {min_score:.2f}": is_fit & ~is_kept,
     }

@@ -42,8 +42,8 @@ def read_links(text: Text, encoding: str = "utf-8", role: str = "the input") -> 
     source, target, is_sure = parsed.take(ids, axis=1)
     if (source < 0).any():
         first = int((source < 0).argmax())
-        word = corpus.vocabulary[ids[first]][:40]
-        raise InputError(f"{name}, line {pairs[first] + 1}: {word!r} is not a link such as 3-4")
+        typed = corpus.vocabulary[ids[first]][:40]
+        raise InputError(f"{name}, line {pairs[first] + 1}: {typed!r} is not a link such as 3-4")
     kept = _sorted_once(pairs, source, target, is_sure)
     offsets = offsets_of(np.bincount(pairs[kept], minlength=len(corpus)))
     links = Links(offsets, source[kept], target[kept], np.ones(len(kept), np.float32))

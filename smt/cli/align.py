@@ -10,8 +10,10 @@ from smt.cli import options
 
 if TYPE_CHECKING:
     from smt.aligner.aligned import AlignedText
+    from smt.text.lines import Text
 
 _HEURISTICS = "intersection, union, grow-diag, grow-diag-final or grow-diag-final-and"
+_FOR_READING = ("encoding", "keep_text", "skip_long")
 _FOR_TRAINING = ("method", "dictionary", "source_language", "target_language")
 _CORPUS_PARAMETERS = [
     click.argument("source", required=False),
@@ -68,7 +70,7 @@ def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> Non
     """
     if as_json + scores + bool(draw) > 1:
         raise click.UsageError("give only one of --json, --scores and --draw")
-    text = _aligned(**settings)
+    text = _aligned(keep_text=as_json or bool(draw), **settings)
     if as_json:
         sys.stdout.writelines(f"{options.json_line(pair.to_json())}\n" for pair in text)
     elif scores:
@@ -110,7 +112,8 @@ def filter_corpus(
         raise click.UsageError("give -o once for each input file")
     check_outputs(outputs)
     check_cutoff(min_score, keep)
-    selection = filter_pairs(_aligned(**settings), min_score=min_score, keep=keep)
+    text = _aligned(skip_long=True, **settings)
+    selection = filter_pairs(text, min_score=min_score, keep=keep)
     selection.write(*outputs)
     log.info("%s", selection)
 
@@ -135,7 +138,7 @@ def dictionary(min_count: int | None, min_strength: float | None, **settings: An
     from smt.aligner.dictionary import as_tsv
 
     limits = _given({"min_count": min_count, "min_strength": min_strength})
-    sys.stdout.write(as_tsv(_aligned(**settings).dictionary(**limits)))
+    sys.stdout.write(as_tsv(_aligned(keep_text=False, **settings).dictionary(**limits)))
 
 
 @click.group()
@@ -189,7 +192,6 @@ def _aligned(
     target: str | None,
     save: str | None,
     model: str | None,
-    encoding: str,
     **settings: Any,
 ) -> "AlignedText":
     """The text under a saved aligner, or under one that is trained on it."""
@@ -198,15 +200,16 @@ def _aligned(
 
     if source is None and sys.stdin.isatty():
         raise click.UsageError("give SOURCE and TARGET, or one file of `source ||| target` lines")
-    texts = [options.file_or_stdin(source)] if target is None else _two_files(source, target)
+    texts = (options.file_or_stdin(source), None) if target is None else _two_files(source, target)
     settings = _given(settings)
+    reading = {name: settings.pop(name) for name in _FOR_READING if name in settings}
     if model is not None:
         if unfit := [name for name in _FOR_TRAINING if name in settings] + ["save"] * bool(save):
             raise click.UsageError(f"--{unfit[0].replace('_', '-')} is for training, not --model")
-        return Aligner.load(model).using(**settings).align_all(*texts, encoding=encoding)
+        return Aligner.load(model).using(**settings).align_all(*texts, **reading)
     if save is not None:
         check_destination(save)
-    aligner, text = Aligner.train_and_align(*texts, encoding=encoding, **settings)
+    aligner, text = Aligner.train_and_align(*texts, **reading, **settings)
     if save is not None:
         aligner.save(save)
     return text
@@ -216,10 +219,10 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _two_files(one: str | None, other: str) -> list[Any]:
+def _two_files(one: str | None, other: str) -> tuple["Text", "Text"]:
     if one == other == "-":
         raise click.UsageError("only one file can be -, for standard input")
-    return [options.file_or_stdin(one), options.file_or_stdin(other)]
+    return options.file_or_stdin(one), options.file_or_stdin(other)
 
 
 def _say_what_is_counted(text: "AlignedText") -> None:
