@@ -8,10 +8,13 @@ the one before it.
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
+from smt.align.fertility.distortion import Classes
+from smt.align.fertility.model import Fertile, Transfer, frequency_classes
 from smt.align.grid import Grids, RowsByWord, count, gather
 from smt.align.hmm import Hmm
 from smt.align.links import Links, best_of_each_row
@@ -37,11 +40,13 @@ Observed: TypeAlias = "CorpusLike | Iterable[AlignedSent]"
 NULL = START  # No text maps to this id, so it is free to stand at position 0.
 LEAST_PROBABILITY = 1e-12
 
+_FERTILE = {"model3": 3, "model4": 4, "model5": 5}
 _POSITIONS: dict[str, Any] = {
     "model1": Uniform,
     "model2": PositionTable,
     "diagonal": Diagonal,
     "hmm": Hmm,
+    **dict.fromkeys(_FERTILE, Fertile),
 }
 METHODS = tuple(_POSITIONS)
 
@@ -87,11 +92,12 @@ class IbmModel:
         observed: Observed,
         hidden: CorpusLike | None = None,
         method: str = "hmm",
-        iterations: int | Mapping[str, int] = 5,
+        iterations: int | Mapping[str, int] | None = None,
     ) -> Self:
         """Train one of METHODS, after the simpler models that it starts from.
 
         `iterations` is a number for each stage, or the whole schedule: {"model1": 10, "hmm": 3}.
+        The default is 3 for each of Models 3 to 5, and 5 for the others.
         """
         schedule = _schedule(method, iterations)
         x, t = trainable(*_sides(observed, hidden))
@@ -99,7 +105,7 @@ class IbmModel:
         model = cls(x.vocabulary, t.vocabulary, lexicon, "model1", Uniform())
         grids = model._grids(x, t)
         for name, times in schedule.items():
-            model = replace(model, method=name, positions=_POSITIONS[name]())
+            model = replace(model, method=name, positions=model._first_positions(name, x, t))
             for iteration in range(times):
                 model = model._improved(grids)
                 log.info("%s %d: perplexity %.2f", name, iteration + 1, model.perplexities[-1][1])
@@ -109,6 +115,12 @@ class IbmModel:
         """t(observed | hidden), where None is NULL."""
         column = NULL if hidden is None else self.hidden.id(hidden)
         return self.lexicon.get(self.observed.id(observed), column)
+
+    def fertility(self, hidden: str) -> Doubles:
+        """n(φ | hidden) for φ from 0 to 9. An unseen word gets that of all words together."""
+        if not isinstance(self.positions, Fertile):
+            raise InputError(f"{self.method} has no fertility; train {', '.join(_FERTILE)} for it")
+        return self.positions.fertility[self.hidden.id(hidden)].copy()
 
     def posteriors(
         self,
@@ -124,7 +136,7 @@ class IbmModel:
         return self._expect(grids, lambda e: use(e.grids, e.posteriors, e.log_likelihoods))
 
     def log_likelihoods(self, observed: Observed, hidden: CorpusLike | None = None) -> Doubles:
-        """log P(x | t) for each pair, summed over its alignments."""
+        """log P(x | t) for each pair, over all alignments (Models 3 to 5: those near the best)."""
         return np.concatenate(list(self.posteriors(observed, hidden, lambda _, __, logs: logs)))
 
     def align(self, observed: Observed, hidden: CorpusLike | None = None) -> Links:
@@ -161,6 +173,14 @@ class IbmModel:
             _POSITIONS[record["method"]].from_record(record["positions"]),
             tuple(map(tuple, record["perplexities"])),
         )
+
+    def _first_positions(self, method: str, observed: Corpus, hidden: Corpus) -> Positions:
+        if method not in _FERTILE:
+            return _POSITIONS[method]()
+        hmm = self.positions.hmm if isinstance(self.positions, Fertile) else self.positions
+        assert isinstance(hmm, Hmm)  # The schedule was checked.
+        classes = Classes(frequency_classes(observed.counts()), frequency_classes(hidden.counts()))
+        return Transfer(self.positions, Fertile.uniform(_FERTILE[method], hmm, classes))
 
     def _improved(self, grids: Grids) -> Self:
         """One iteration of EM."""
@@ -202,14 +222,23 @@ class IbmModel:
         return Grids.of(observed.under(self.observed).sentences, with_null)
 
 
-def _schedule(method: str, iterations: int | Mapping[str, int]) -> Mapping[str, int]:
-    if isinstance(iterations, int):
-        iterations = dict.fromkeys(["model1", method], iterations)
-    for name, times in iterations.items():
-        require_range("the number of iterations", times, 0, 10_000)
+def _schedule(method: str, iterations: int | Mapping[str, int] | None) -> Mapping[str, int]:
+    if not isinstance(iterations, Mapping):
+        usual = {name: 3 if name in _FERTILE else 5 for name in _stages(method)}
+        iterations = usual if iterations is None else dict.fromkeys(usual, iterations)
+    for previous, name in pairwise(["", *iterations]):
         if name not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {name}")
+        if name in _FERTILE and previous not in ("hmm", *_FERTILE):
+            raise InputError(f"{name} starts from the HMM: put hmm before it in the schedule")
+        require_range("the number of iterations", iterations[name], int(name in _FERTILE), 10_000)
     return iterations
+
+
+def _stages(method: str) -> list[str]:
+    if method in _FERTILE:
+        return ["model1", "hmm", *(name for name in _FERTILE if name <= method)]
+    return ["model1", method]
 
 
 def _sides(observed: Any, hidden: CorpusLike | None) -> tuple[Corpus, Corpus]:
