@@ -18,7 +18,7 @@ from smt.classify.explanation import Explanation, explain
 from smt.classify.files import read_frame, read_like
 from smt.classify.frame import Frame
 from smt.classify.kinds import infer_kinds
-from smt.classify.layout import Layout, check_cells, column_named, label_text
+from smt.classify.layout import Layout, check_cells, column_named, label_text, usual_spellings
 from smt.classify.settings import COUNT_CHANNELS, KIND_OF_CHANNEL
 from smt.classify.training import Trained
 from smt.classify.weighting import as_counts
@@ -105,8 +105,10 @@ class Classifier(Estimator):
     def evaluate(self, X: Any, y: Any = None) -> Report:
         """Compare predictions with `y` or the label column, on the rows that have a label."""
         frame = self.read(X)
-        pairs = zip(map(label_text, self._answers(frame, y)), self.predict(frame), strict=True)
-        known = [(right, label_text(guess)) for right, guess in pairs if right]
+        answers = list(map(label_text, self._answers(frame, y)))
+        meant = usual_spellings(answers, self.trained_.labels)
+        pairs = zip(answers, self.predict(frame), strict=True)
+        known = [(meant.get(right, right), label_text(guess)) for right, guess in pairs if right]
         if not known:
             raise InputError(f"{frame.source} has no labels to compare with")
         if {right for right, _ in known}.isdisjoint(self.trained_.labels):
@@ -259,11 +261,13 @@ def _number_labels(y: Any, more: Sequence[Any], frame: Frame) -> tuple[Array, Of
     if not y:
         raise InputError(f"{frame.source} has no rows")
     texts = {value: label_text(value) for value in dict.fromkeys([*more, *y])}
-    first = {text: value for value, text in reversed(texts.items()) if text}
+    meant = usual_spellings([texts[value] for value in y], [texts[value] for value in more])
+    first = {text: value for value, text in reversed(texts.items()) if text and text not in meant}
     check_cells(frame.size, len(first))
     are_numbers = all(isinstance(v, int | float | np.number | np.bool_) for v in first.values())
     classes = np.array(sorted(first.values() if are_numbers else first))
     index = {label_text(value): k for k, value in enumerate(classes)}
+    index |= {slip: index[label] for slip, label in meant.items()}
     return classes, np.array([index.get(texts[value], -1) for value in y], np.int64)
 
 

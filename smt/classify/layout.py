@@ -1,6 +1,8 @@
 """The shape of the training table, and finding the same columns in another table."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -94,6 +96,28 @@ def label_text(label: Any) -> str:
     """A label in one spelling; empty if the row has none."""
     text = " ".join(unicodedata.normalize("NFC", as_string(label)).split())
     return "" if text == "?" else text
+
+
+def usual_spellings(texts: list[str], known: Sequence[str]) -> dict[str, str]:
+    """For each label that is a slip of case, width or a full stop, the label that was meant.
+
+    A spelling that is known, or nearly as common as the other, is a label of its own.
+    """
+    counts, usual, meant = Counter(texts), {_loosely(label): label for label in known}, {}
+    for text, count in counts.most_common():
+        other = usual.setdefault(_loosely(text), text)
+        if other == text or text in known or len(_loosely(text)) < 2:
+            continue
+        if other in known or 5 * count <= counts[other]:
+            log.warning("The label %r is taken as %r", text, other)
+            meant[text] = other
+        else:
+            log.warning("%r and %r are kept as two labels", other, text)
+    return meant
+
+
+def _loosely(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def holds_labels(cells: list[str], labels: list[str]) -> bool:

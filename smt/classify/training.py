@@ -8,6 +8,7 @@ import numpy as np
 
 from smt.base.arrays import Doubles, Offsets
 from smt.base.errors import InputError
+from smt.base.progress import log
 from smt.base.storage import Record
 from smt.channels.product import Block
 from smt.classify.columns import Column
@@ -54,6 +55,9 @@ class Trained:
         kinds, known = list(design.kinds.values()), np.flatnonzero(truth >= 0)
         labelled = blocks if len(known) == len(truth) else [block.take(known) for block in blocks]
         shares = one_hot(truth, len(labels))
+        if len(known) < len(truth):
+            fate = "are left out" if discriminative else "join in by EM"
+            log.info("Rows with no label (%d) %s", len(truth) - len(known), fate)
         if discriminative:
             model = train_log_linear(kinds, labelled, labels, shares[known], settings)
         else:

@@ -1,9 +1,11 @@
 """The one reader of CSV and TSV tables, as people and spreadsheets save them.
 
-A file is an optional title, an optional header, and rows of equal width. Empty rows are skipped.
+A file is an optional title, an optional header, and rows of equal width. Empty rows are skipped,
+as are a row of bracketed units below the header and a last row of totals.
 """
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +21,8 @@ SEPARATORS = ("\t", ";", "|", ",")  # The earlier wins a tie, as it is the rarer
 
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 20
+_TOTALS = {"total", "totals", "grand total", "sum", "合計", "総計"}
+_UNIT = re.compile(r"[(\[]\D{1,12}[)\]]|-")
 _LONGEST_NAME = 60
 _USUAL_NAMES = {"text", "label", "class", "category", "sentence", "message", "source", "target"}
 
@@ -75,6 +79,10 @@ def read_table(
     width = len(rows[first].cells) if has_header and len(rows[first].cells) > width else width
     head, *rest = (_fitted(row, width, source) for row in rows[first:])
     body = [row for row in rest if row.cells != head.cells] if has_header else [head, *rest]
+    if len(body) > 1 and _is_total(body[-1].cells):
+        log.info("%s: skipped the totals on line %d", source, body.pop().line)
+    if has_header and len(body) > 1 and _holds_units(body[0].cells):
+        log.info("%s: skipped the units on line %d", source, body.pop(0).line)
     if not body:
         raise InputError(f"{source} has no rows below its header")
     columns = [[row.cells[k] for row in body] for k in range(width)]
@@ -178,23 +186,20 @@ def _find_start(
     rows: list[_Row], width: int, header: bool | None, names: Collection[str]
 ) -> tuple[int, bool]:
     """The first row that is not a title, and whether it is a header."""
-    wanted = set(map(name_key, names))
     titles = 0
     while titles < min(len(rows) - 1, _MAX_TITLE_ROWS) and _may_be_title(rows[titles], width):
         titles += 1
-    if wanted and header is not False:
-        # In a single column, only an empty line sets a title apart.
-        is_apart = width == 1 and len(rows) > 1 and rows[1].line > rows[0].line + 1
-        for k, row in enumerate(rows[: titles + is_apart + 1]):
-            if wanted <= set(map(name_key, row.cells)) and len(row.cells) >= width:
-                return k, True
+    last = titles + _may_top_header(rows[titles : titles + 2])
+    wanted = set(map(name_key, names))
+    for k, row in enumerate(rows[: last + 1] if wanted and header is not False else []):
+        if wanted <= set(map(name_key, row.cells)) and len(row.cells) >= width:
+            return k, True
     if header:
         return titles, True
-    if header is None and _is_header(rows[titles].cells, rows[titles + 1 :]):
-        log.info(
-            "Line %d is taken as the header; if it is not, give --no-header", rows[titles].line
-        )
-        return titles, True
+    for k in dict.fromkeys((last, titles) if header is None else ()):
+        if _is_header(rows[k].cells, rows[k + 1 :]):
+            log.info("Line %d is taken as the header; if it is not, give --no-header", rows[k].line)
+            return k, True
     # With no header to mark the start, only a lone cell can be told from a damaged row.
     return next((k for k in range(titles) if len(rows[k].cells) > 1), titles), False
 
@@ -202,6 +207,15 @@ def _find_start(
 def _may_be_title(row: _Row, width: int) -> bool:
     filled = sum(1 for cell in row.cells if cell.strip())
     return len(row.cells) < width or (width > 1 and filled == 1 and bool(row.cells[0].strip()))
+
+
+def _may_top_header(pair: list[_Row]) -> bool:
+    """Whether the first row may be merged cells above a header, or a single column's title."""
+    if len(pair) < 2 or any(map(is_number, pair[0].cells)):
+        return False
+    if len(pair[0].cells) == 1:
+        return pair[1].line > pair[0].line + 1
+    return not all(map(str.strip, pair[0].cells)) and all(map(str.strip, pair[1].cells))
 
 
 def _is_header(cells: list[str], body: list[_Row]) -> bool:
@@ -226,6 +240,17 @@ def _header_vote(cell: str, below: list[str]) -> int:
     are_numbers = bool(values) and all(map(is_number, islice(values, _SAMPLE_ROWS)))
     are_categories = len(values) > 1 and min(values.values()) > 2
     return int(are_numbers or are_categories or name_key(cell) in _USUAL_NAMES)
+
+
+def _is_total(cells: list[str]) -> bool:
+    name, *rest = (cell.strip() for cell in cells)
+    are_sums = any(rest) and all(not cell or is_number(cell) for cell in rest)
+    return name_key(name).rstrip(":") in _TOTALS and are_sums and not all(rest)
+
+
+def _holds_units(cells: list[str]) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return len(cells) > 1 and all(_UNIT.fullmatch(cell) for cell in filled)
 
 
 def _fitted(row: _Row, width: int, source: str) -> _Row:

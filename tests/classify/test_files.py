@@ -29,6 +29,10 @@ VARIANTS = {
     "padded title": lambda rows: "Survey,,,,\n,,,,\n" + saved(rows),
     "trailing separator": lambda rows: saved(rows, end=",\n"),
     "shouted header": lambda rows: saved([[name.upper() for name in rows[0]], *rows[1:]]),
+    "totals": lambda rows: saved([*rows, ["Total", "", "103.5", "4050", ""]]),
+    "units": lambda rows: saved([rows[0], ["", "", "(m)", "(kg)", ""], *rows[1:]]),
+    "groups above the header": lambda rows: saved([["Who", "", "Body", "", ""], *rows]),
+    "a shouted label": lambda rows: saved([*rows[:-1], [*rows[-1][:4], "BASKETBALL."]]),
     "no header": lambda rows: saved(rows[1:]),
 }
 
