@@ -13,6 +13,7 @@ KINDS = {
     "aligner": "smt.aligner.aligner:Aligner",
     "classifier": "smt.classify.classifier:Classifier",
     "corrector": "smt.correct.corrector:Corrector",
+    "language-model": "smt.lm.ngram:NgramModel",
     "tagger": "smt.tag.tagger:Tagger",
     "translator": "smt.translate.translator:Translator",
 }

@@ -17,6 +17,7 @@ from smt.cli.corpus import corpus
 from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
+from smt.cli.lm import lm
 from smt.cli.tag import tag
 from smt.cli.train import train
 
@@ -51,6 +52,7 @@ smt.add_command(align)
 smt.add_command(filter_corpus)
 smt.add_command(dictionary)
 smt.add_command(links)
+smt.add_command(lm)
 smt.add_command(classify)
 smt.add_command(cluster)
 smt.add_command(correct)

@@ -20,8 +20,7 @@ from smt.base.errors import InputError
 from smt.base.jit import kernel, step
 from smt.base.parallel import run_all
 from smt.lm.counting import Ngrams
-from smt.text.corpus import Sentences
-from smt.text.vocabulary import END, START, UNKNOWN
+from smt.text.vocabulary import START, UNKNOWN
 
 ARC = np.dtype([("label", "<i4"), ("weight", "<f4"), ("target", "<i4")])
 ROOT = 0
@@ -50,19 +49,37 @@ def advance(arcs: Array, state: int, word: int) -> tuple[float, int]:
     for _ in range(MAX_ORDER):
         if not ROOT < state < len(arcs):
             break
-        header = arcs[state]
-        capacity = min(header.label, len(arcs) - state - 1)
-        slot = _home(word, capacity)
-        for _ in range(capacity):
-            arc = arcs[state + 1 + slot]
-            if arc.label == word:
-                return score + arc.weight, arc.target
-            if arc.label > word:
-                break
-            slot = next_slot(slot, capacity)
-        score += header.weight
-        state = header.target
+        found = find_arc(arcs, state, word)
+        if found:
+            return score + arcs[found].weight, arcs[found].target
+        score += arcs[state].weight
+        state = arcs[state].target
     return score + arcs[1 + word].weight, arcs[1 + word].target
+
+
+@step
+def find_arc(arcs: Array, state: int, word: int) -> int:
+    """The index of a word's arc in the table of a state other than the root, or 0."""
+    capacity = table_size(arcs, state)
+    slot = home_of(word, capacity)
+    for _ in range(capacity):
+        label = arcs[state + 1 + slot].label
+        if label == word:
+            return state + 1 + slot
+        if label > word:
+            break
+        slot = next_slot(slot, capacity)
+    return 0
+
+
+@step
+def table_size(arcs: Array, state: int) -> int:
+    return min(arcs[state].label, len(arcs) - state - 1)
+
+
+@step
+def home_of(word: int, capacity: int) -> int:
+    return home_slot(np.uint64(word) * _SPREAD, capacity)
 
 
 @step
@@ -70,21 +87,11 @@ def start_state(arcs: Array) -> int:
     return arcs[1 + START].target
 
 
-@kernel
-def score_tokens(arcs: Array, sentences: Sentences) -> Floats:
-    """log P of each word of each sentence, and then of that sentence's end."""
-    count = len(sentences.offsets) - 1
-    scores = np.empty(len(sentences.ids) + count, np.float32)
-    for k in range(count):
-        state = start_state(arcs)
-        for at in range(sentences.offsets[k], sentences.offsets[k + 1]):
-            scores[at + k], state = advance(arcs, state, sentences.ids[at])
-        scores[sentences.offsets[k + 1] + k], _ = advance(arcs, state, END)
-    return scores
-
-
 def compile_automaton(levels: list[Level]) -> Array:
-    """Lay a model out as arcs. Every n-gram's context and suffix must be in the order below."""
+    """Lay a model out as arcs. Every n-gram's context and suffix must be in the order below.
+
+    States lie in order of length. `levels` is emptied as the arcs fill, to keep memory down.
+    """
     states = [np.array([ROOT], np.int32)]  # For each order from 0, the state after each n-gram.
     size = 1 + len(levels[0].ngrams.words)
     for below, level in zip(levels, levels[1:], strict=False):
@@ -93,13 +100,11 @@ def compile_automaton(levels: list[Level]) -> Array:
     if size >= _VACANT:
         raise InputError(f"a language model is limited to {_VACANT:,} arcs; use a lower order")
     arcs = np.empty(size, ARC)
-    for n, level in enumerate(levels):
-        targets = states[n + 1] if n + 1 < len(levels) else states[n][level.ngrams.suffixes]
-        if n == 0:
-            _write_root(arcs, level.log_probabilities, targets)
-        else:
-            backoffs = states[n - 1][levels[n - 1].ngrams.suffixes]
-            _write_level(arcs, level, states[n], backoffs, targets)
+    states.append(states[-1][levels[-1].ngrams.suffixes])
+    while len(levels) > 1:
+        level, targets = levels.pop(), states.pop()
+        _write_level(arcs, level, states[-1], states[-2][levels[-1].ngrams.suffixes], targets)
+    _write_root(arcs, levels.pop().log_probabilities, states.pop())
     return arcs
 
 
@@ -147,7 +152,7 @@ def _write_states(
 @step
 def _insert(table: Array, word: int, weight: float, target: int) -> None:
     """Ordered hashing (Amble and Knuth 1974): the smaller label keeps a contested slot."""
-    slot = _home(word, len(table))
+    slot = home_of(word, len(table))
     while word != _VACANT:
         arc = table[slot]
         if arc.label > word:
@@ -166,11 +171,6 @@ def _needs_state(level: Level, context: int) -> bool:
 def _capacity(ngrams: Ngrams, context: int) -> int:
     count = ngrams.offsets[context + 1] - ngrams.offsets[context]
     return count if count <= _SCANNED else count + count // 2
-
-
-@step
-def _home(word: int, capacity: int) -> int:
-    return home_slot(np.uint64(word) * _SPREAD, capacity)
 
 
 @step

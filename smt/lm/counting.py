@@ -13,7 +13,7 @@ from smt.base.bits import prefetch
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
-from smt.base.parallel import run_all
+from smt.base.parallel import imap, run_all
 from smt.text.corpus import Sentences
 from smt.text.vocabulary import END, START
 
@@ -47,11 +47,15 @@ class _Places(NamedTuple):
     counts: Ids
 
 
-def count_ngrams(sentences: Sentences, words: int, order: int) -> tuple[list[Ngrams], list[Ids]]:
-    """The n-grams of each order up to `order`, and their counts, with sentence marks added."""
+def with_marks(sentences: Sentences) -> Ids:
+    """The sentences as one text, each between a start mark and an end mark."""
     if len(sentences.ids) + 2 * len(sentences.offsets) > MAX_TOKENS:
         raise InputError(f"a language model's text is limited to {MAX_TOKENS:,} tokens")
-    text = _with_marks(sentences)
+    return _with_marks(sentences)
+
+
+def count_ngrams(text: Ids, words: int, order: int) -> tuple[list[Ngrams], list[Ids]]:
+    """The n-grams of each order up to `order` in a text with marks, and their counts."""
     ends, offsets = group_by(text, words)
     places = _Places(text, ends, offsets[:-1].astype(np.int32), np.diff(offsets).astype(np.int32))
     levels, counts = [Ngrams.unigrams(words)], [places.counts]
@@ -69,10 +73,16 @@ def _next_order(
     places: _Places, is_open: Flags, ending_at: Ids, words: int
 ) -> tuple[Ngrams, _Places]:
     cuts = even_cuts(offsets_of(places.counts), max(_PIECE, words))
-    pieces = run_all(lambda cut: _extend(places, is_open, ending_at, words, *cut), cuts)
-    if not pieces:
-        pieces = [_extend(places, is_open, ending_at, words, 0, 0)]
-    fan_out, last, suffixes, starts, counts = map(np.concatenate, zip(*pieces, strict=True))
+    # Room for the most there can be, which costs nothing until it is written.
+    columns = [np.empty(len(places.text), np.int32) for _ in range(4)]
+    fan_out, total = np.empty(len(is_open), np.int32), 0
+    pieces = imap(lambda cut: _extend(places, is_open, ending_at, words, *cut), cuts)
+    for (first, end), (piece_fan_out, found) in zip(cuts, pieces, strict=True):
+        fan_out[first:end] = piece_fan_out
+        for column, values in zip(columns, found, strict=True):
+            column[total : total + len(values)] = values
+        total += found.shape[1]
+    last, suffixes, starts, counts = (column[:total] for column in columns)
     level = Ngrams(offsets_of(fan_out), last, suffixes)
     return level, places._replace(starts=starts, counts=counts)
 
@@ -98,8 +108,11 @@ def _with_marks(sentences: Sentences) -> Ids:
 @kernel
 def _extend(
     places: _Places, is_open: Flags, ending_at: Ids, words: int, first: int, last: int
-) -> tuple[Ids, Ids, Ids, Ids, Ids]:
-    """Split the places of contexts first..last - 1 by next word, moving each place on by one."""
+) -> tuple[Ids, Ids]:
+    """Split the places of contexts first..last - 1 by next word, moving each place on by one.
+
+    Returns each context's number of n-grams, and their last words, suffixes, starts and counts.
+    """
     size = 0
     for context in range(first, last):
         size += places.counts[context]
@@ -130,8 +143,7 @@ def _extend(
             places.ends[starts[ngram_of[k]]] = moved[k]
     for ngram in range(total):
         suffixes[ngram] = ending_at[suffixes[ngram]]
-    kept = found[:, :total].copy()
-    return fan_out, kept[0], kept[1], kept[2], kept[3]
+    return fan_out, found[:, :total]
 
 
 @step
@@ -146,4 +158,5 @@ def _lay_out(ends: Ids, counts: Ids, start: int) -> None:
 def _write_ids(places: _Places, ending_at: Ids, first: int, last: int) -> None:
     for ngram in range(first, min(last, len(places.starts))):
         for k in range(places.starts[ngram], places.starts[ngram] + places.counts[ngram]):
+            prefetch(ending_at, places.ends[min(k + _AHEAD, len(places.ends) - 1)])
             ending_at[places.ends[k]] = ngram

@@ -1,56 +1,110 @@
 """The n-gram model: P(t) = Π P(tᵢ | tᵢ₋ₙ₊₁ … tᵢ₋₁). A Markov chain of order m has n = m + 1."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
-import numpy as np
+from smt.base import storage
+from smt.base.errors import InputError, ModelError, require_range
+from smt.base.storage import PathLike, Record
+from smt.lm.arpa_reader import Rewrite, read_arpa
+from smt.lm.arpa_writer import write_arpa
+from smt.lm.counting import with_marks
+from smt.lm.queries import NgramQueries
+from smt.lm.reading import SPACE, Reading, Source
+from smt.lm.smoothing import Smoothing
+from smt.lm.training import cap_vocabulary, estimate_arcs
+from smt.text.lines import Text
+from smt.text.orthography import Orthography
+from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
-from smt.base.errors import InputError, require_range
-from smt.base.storage import Record
-from smt.lm.automaton import MAX_ORDER, compile_automaton, score_tokens
-from smt.lm.counting import count_ngrams
-from smt.lm.prior import Prior
-from smt.lm.smoothing import SMOOTHINGS
-from smt.text.corpus import Corpus, CorpusLike, Words, encode, words_of
-from smt.text.vocabulary import Vocabulary
+_KENLM_BINARY = b"mmap lm "
 
 
 @dataclass(eq=False, repr=False)
-class NgramModel(Prior):
-    """An n-gram model over words or any other symbols."""
+class NgramModel(NgramQueries):
+    """An n-gram model over words, characters or any other symbols."""
 
-    order: int
     smoothing: str
+    """The method it was trained with, or else `arpa` or `mixture`."""
+
+    KIND = "language-model"
 
     @classmethod
     def train(
         cls,
-        text: CorpusLike,
+        text: Source,
         order: int = 3,
         smoothing: str = "kneser-ney",
+        *,
+        pretokenized: bool = True,
+        language: str | None = None,
+        characters: bool = False,
+        ends: bool = True,
+        prune: Sequence[int] = (),
+        vocabulary_size: int | None = None,
+        k: float | None = None,
+        weight: float | None = None,
+        encoding: str = "utf-8",
     ) -> Self:
-        """Count and smooth the n-grams of a tokenised file or of sentences in memory."""
-        require_range("the order", order, 1, MAX_ORDER)
-        if smoothing not in SMOOTHINGS:
-            raise InputError(f"smoothing must be one of {', '.join(SMOOTHINGS)}, not {smoothing}")
-        corpus = Corpus.given(text)
+        """Count and smooth the n-grams of a file, or of sentences in memory.
+
+        With `pretokenized=False` the text is raw, and is normalised, tokenised and truecased.
+        With `ends=False` the model is a Markov chain: stopping is not one of the outcomes.
+        `prune` drops the n-grams seen at most so often, order by order. `k` is for add-k
+        smoothing, and `weight` is the share that interpolation gives to the longer context.
+        """
+        how = Smoothing(smoothing, order, k, weight, prune)
+        if vocabulary_size is not None:
+            require_range("the vocabulary size", vocabulary_size, 1, math.inf)
+        reading, corpus = Reading(Orthography(language, pretokenized), characters).learn(
+            text, encoding
+        )
+        corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
         if len(corpus.sentences.ids) == 0:
             raise InputError("there are no words to train a language model on")
-        ngrams, counts = count_ngrams(corpus.sentences, len(corpus.vocabulary), order)
-        arcs = compile_automaton(SMOOTHINGS[smoothing](ngrams, counts))
-        return cls(corpus.vocabulary, arcs, order, smoothing)
+        if len(corpus.vocabulary) == FIRST_WORD:
+            raise InputError("pruning leaves no words: lower its first count")
+        vocabulary, texts = corpus.vocabulary, [with_marks(corpus.sentences)]
+        del corpus
+        arcs = estimate_arcs(texts, len(vocabulary), how, ends)
+        return cls(vocabulary, arcs, order, smoothing, reading=reading)
 
-    def probability(self, word: str | None, context: Words = ()) -> float:
-        """P(word | a sentence that begins with `context`). None stands for the sentence's end."""
-        history = words_of(context)
-        sentence = encode(self.vocabulary, [history if word is None else [*history, word]])
-        return math.exp(np.float64(score_tokens(self.arcs, sentence)[len(history)]))
+    @classmethod
+    def load(cls, path: PathLike, *, encoding: str = "utf-8") -> Self:
+        """Open a model folder, or read an ARPA file."""
+        if Path(path).is_dir():
+            return storage.load(path, {cls.KIND: cls.from_record})
+        if not Path(path).exists():
+            raise ModelError(f"there is no model at {path}: no such folder or file")
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                if file.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
+                    raise ModelError(f"{path} is a KenLM binary; give the ARPA file behind it")
+        return cls.from_arpa(path, encoding=encoding)
+
+    def save(self, folder: PathLike) -> None:
+        """Write a model folder. One that is there already stays whole until this one is."""
+        storage.save(folder, self.KIND, self.to_record())
+
+    @classmethod
+    def from_arpa(cls, text: Text, rewrite: Rewrite | None = None, encoding: str = "utf-8") -> Self:
+        """Read an ARPA file, perhaps compressed. `rewrite` respells each word but the marks."""
+        return cls(*read_arpa(text, rewrite, encoding), "arpa")
+
+    def to_arpa(self, path: PathLike, rewrite: Rewrite | None = None) -> None:
+        """Write an ARPA file, compressed if its name ends in .gz, .xz or .bz2."""
+        if rewrite is None and self.reading.characters:
+            rewrite = _name_the_space
+        write_arpa(path, self.vocabulary, self.arcs, self.order, rewrite)
 
     def to_record(self) -> Record:
         return {
             "order": self.order,
             "smoothing": self.smoothing,
+            "reading": self.reading.to_record(),
             "vocabulary": self.vocabulary.to_record(),
             "arcs": self.arcs,
         }
@@ -58,4 +112,15 @@ class NgramModel(Prior):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         vocabulary = Vocabulary.from_record(record["vocabulary"])
-        return cls(vocabulary, record["arcs"], record["order"], record["smoothing"])
+        reading = Reading.from_record(record["reading"]) if "reading" in record else Reading()
+        arcs, order, smoothing = record["arcs"], record["order"], record["smoothing"]
+        return cls(vocabulary, arcs, order, smoothing, reading=reading)
+
+    def __repr__(self) -> str:
+        symbols = "characters" if self.reading.characters else "words"
+        size = len(self.vocabulary) - FIRST_WORD
+        return f"<NgramModel: order {self.order}, {self.smoothing}, {size:,} {symbols}>"
+
+
+def _name_the_space(symbol: str) -> str:
+    return "<space>" if symbol == SPACE else symbol

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from smt.base.arrays import Array, Doubles
-from smt.lm.automaton import ARC, score_tokens
+from smt.lm.automaton import ARC
+from smt.lm.scoring import score_sentences
 from smt.text.corpus import Words, encode
-from smt.text.vocabulary import Vocabulary
+from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
 
 @dataclass(eq=False, repr=False)
@@ -19,7 +18,8 @@ class Prior:
     arcs: Array
 
     def __post_init__(self) -> None:
-        if self.arcs.dtype != ARC or self.arcs.ndim != 1 or len(self.arcs) <= len(self.vocabulary):
+        is_arcs = self.arcs.dtype == ARC and self.arcs.ndim == 1
+        if not (is_arcs and FIRST_WORD <= len(self.vocabulary) < len(self.arcs)):
             raise ValueError("the automaton does not match its vocabulary")
 
     def log_probability(self, sentence: Words) -> float:
@@ -28,6 +28,4 @@ class Prior:
 
     def log_probabilities(self, sentences: Iterable[Words]) -> Doubles:
         """`log_probability` of each sentence."""
-        encoded = encode(self.vocabulary, sentences)
-        firsts = encoded.offsets[:-1] + np.arange(len(encoded.offsets) - 1)
-        return np.add.reduceat(score_tokens(self.arcs, encoded), firsts, dtype=np.float64)
+        return score_sentences(self.arcs, encode(self.vocabulary, sentences))
