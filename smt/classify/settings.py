@@ -50,4 +50,5 @@ class Settings:
             "variance_smoothing": "number" in kinds and not discriminative,
             "penalty": discriminative,
         }
-        return {name: value for name, value in asdict(self).items() if matters[name]}
+        values = asdict(self) | ({"weighting": "presence"} if self.channel == "bernoulli" else {})
+        return {name: value for name, value in values.items() if matters[name]}

@@ -22,6 +22,8 @@ from smt.estimation import estimate
 from smt.model.noisy_channel import NoisyChannel
 
 _EM_STEPS = 10
+_FEW_LABELS: dict[str, Any] = {"weighting": "log-tfidf", "smoothing": 0.02}
+_LONG_TEXT = 200  # Characters in a row.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,8 @@ class Trained:
             _, accuracy, settings, weights = tune(
                 design, labels, truth, settings, fixed, discriminative
             )
+        elif may_tune and not discriminative and _needs_weighting(design, truth):
+            settings = replace(settings, **(_FEW_LABELS | dict(fixed)))
         columns, blocks = design.encode(settings)
         kinds, known = list(design.kinds.values()), np.flatnonzero(truth >= 0)
         labelled = blocks if len(known) == len(truth) else [block.take(known) for block in blocks]
@@ -128,6 +132,11 @@ class Trained:
             record["discriminative"],
             record["held_out_accuracy"],
         )
+
+
+def _needs_weighting(design: Design, truth: Offsets) -> bool:
+    """On a few long texts, or under EM, raw counts give every row to the wordiest label."""
+    return bool((truth < 0).any()) or design.characters > _LONG_TEXT * len(truth)
 
 
 def _starting_settings(fixed: Mapping[str, Any], discriminative: bool) -> Settings:

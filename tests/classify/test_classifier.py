@@ -189,3 +189,9 @@ def test_default_accuracy_on_real_tables(name, least, data, write):
     report = smt.Classifier().fit(train, label=1).evaluate(test)
     assert report.confusion.sum() == len(lines) // 5
     assert report.accuracy >= least
+
+
+def test_the_wordiest_label_does_not_win_on_a_few_long_texts():
+    filler = "the of and to in is it "
+    model = smt.Classifier().fit([filler * 200 + "oven", filler + "orbit rocket moon"], ["a", "b"])
+    assert model.predict([filler * 30 + "rocket"]).tolist() == ["b"]
