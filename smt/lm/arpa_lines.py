@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Bytes, Floats, Ids, Offsets
+from smt.base.arrays import Bytes, Floats, Ids
 from smt.base.jit import kernel, step
 from smt.lm.decimals import MAX_WIDTH, read_number, write_number
 from smt.text.interning import Spans

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from smt.base.arrays import Array, Bytes
 from smt.base.errors import InputError
 from smt.base.parallel import imap
@@ -53,8 +51,9 @@ def _spellings(vocabulary: Vocabulary, rewrite: Rewrite | None) -> Spans:
 
 def _format(listing: Listing, spellings: Spans) -> Iterator[Bytes]:
     def format_piece(first: int) -> Bytes:
-        rows, scores, backoffs = (np.ascontiguousarray(x[first : first + _PIECE]) for x in listing)
-        return format_entries(rows, scores, backoffs, spellings)
+        rows, scores, backoffs = listing
+        piece = slice(first, first + _PIECE)
+        return format_entries(rows[piece], scores[piece], backoffs[piece], spellings)
 
     return imap(format_piece, range(0, len(listing.rows), _PIECE))
 

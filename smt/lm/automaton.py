@@ -10,6 +10,7 @@ The root is the empty context, and its table is indexed by word. A context that 
 has no state, so histories that no later word can tell apart share one.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,7 +95,7 @@ def compile_automaton(levels: list[Level]) -> Array:
     """
     states = [np.array([ROOT], np.int32)]  # For each order from 0, the state after each n-gram.
     size = 1 + len(levels[0].ngrams.words)
-    for below, level in zip(levels, levels[1:], strict=False):
+    for below, level in pairwise(levels):
         placed, size = _place_states(level, below.ngrams.suffixes, states[-1], size)
         states.append(placed)
     if size >= _VACANT:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Ids
+from smt.base.arrays import Ids, Offsets
 from smt.base.bits import home_slot, mix, next_slot, prefetch
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
@@ -92,7 +92,7 @@ def _find(table: Ids, known: Ids, rows: Ids, found: Ids, shift: int, start: int)
 
 
 @step
-def _fetch(table: Ids, known: Ids, rows: Ids, shift: int, first: int, slots: Ids) -> int:
+def _fetch(table: Ids, known: Ids, rows: Ids, shift: int, first: int, slots: Offsets) -> int:
     """Hash a block of rows into `slots`, asking for what probing will read. Returns its size."""
     size, width = min(_BLOCK, len(rows) - first), known.shape[1]
     for k in range(size):

@@ -1,5 +1,6 @@
 """A model as an ARPA file lists it, order by order; and the ways to and from the automaton."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ def with_free_ends(listings: list[Listing]) -> list[Listing]:
     """
     listings[0].log_probabilities[END] = 0
     extended = listings[:1]
-    for below, listing in zip(listings, listings[1:], strict=False):
+    for below, listing in pairwise(listings):
         contexts = below.rows[(below.rows != END).all(axis=1)]
         listing = Listing(*(part[listing.rows[:, -1] != END] for part in listing))
         rows = np.pad(contexts, ((0, 0), (0, 1)), constant_values=END)
@@ -76,7 +77,8 @@ def join_listings(parts: list[Listing]) -> Listing:
 def _arcs_of(arcs: Array, states: Ids, words: int) -> tuple[Ids, Array]:
     """The arcs in some states' tables, by state and word, and the index of each one's state."""
     sizes = arcs["label"][states].astype(np.int64)
-    _require_intact(((sizes >= 0) & (states + sizes < len(arcs))).all() and sizes.sum() < len(arcs))
+    fit = (sizes >= 0) & (states + sizes < len(arcs))
+    _require_intact(bool(fit.all() and sizes.sum() < len(arcs)))
     slots, offsets = ranges(states + 1, sizes)
     labels, owners = arcs["label"][slots], row_of_each(offsets)
     used = np.flatnonzero((labels >= 0) & (labels < words))

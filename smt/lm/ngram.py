@@ -62,9 +62,9 @@ class NgramModel(NgramQueries):
         reading, corpus = Reading(Orthography(language, pretokenized), characters).learn(
             text, encoding
         )
-        corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
         if len(corpus.sentences.ids) == 0:
             raise InputError("there are no words to train a language model on")
+        corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
         if len(corpus.vocabulary) == FIRST_WORD:
             raise InputError("pruning leaves no words: lower its first count")
         vocabulary, texts = corpus.vocabulary, [with_marks(corpus.sentences)]
