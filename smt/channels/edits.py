@@ -37,7 +37,12 @@ _VOWELS = "aeiouyаеиоуыэюяαεηιουω"
 _SOUNDS = ("c k ck q", "c s ss sc", "s z", "f ph", "g j", "m n", "d t", "b p", "f v", "x cs ks")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _PAIRED_LETTERS = 100  # Rules for two letters are made for this many of the commonest.
-_PRIOR_WEIGHT = 20  # The default rules count as this many sightings of what they rewrite.
+_MOST_EDITS = 4  # An example with more tells little about which letter became which.
+_LEAST_USES = 3
+_CAUTION = 20  # The Beta prior: as if each α had also been typed rightly this many times.
+# The rest stays with the defaults. Examples lack some slips, and overstate the others, since a
+# collection has more edits in a word than running text has.
+_LEARNT_SHARE = 0.1
 
 
 class Edits(NamedTuple):
@@ -99,32 +104,38 @@ def _bare(letter: str) -> str:
 
 
 def _learn(errors: Sequence[Rule], defaults: dict[Rule, float]) -> dict[Rule, float]:
-    """MAP estimates of how often α is typed as β, under a Beta prior at the default."""
-    errors = [(meant + WORD_END, typed + WORD_END) for meant, typed in errors]
-    used = Counter(rule for meant, typed in errors for rule in _rules_used(meant, typed))
-    chances = Counter(
-        meant[start : start + length]
-        for meant, _ in errors
-        for length in range(LONGEST_SIDE + 1)
-        for start in range(len(meant) - length + 1)
+    """How often α is typed as β in the examples, mixed with the default rate."""
+    aligned = [list(_align(meant + WORD_END, typed + WORD_END)) for meant, typed in errors]
+    aligned = [columns for columns in aligned if sum(a != b for a, b in columns) <= _MOST_EDITS]
+    used = Counter(rule for columns in aligned for rule in _rules_used(columns))
+    chances = Counter(part for columns in aligned for part in _parts(columns))
+    rules = list(
+        dict.fromkeys([*defaults, *(rule for rule, n in used.items() if n >= _LEAST_USES)])
     )
-    rules = list(dict.fromkeys([*defaults, *(rule for rule, n in used.items() if n > 1)]))
+    ones = np.array([used[rule] for rule in rules])
+    trials = np.maximum(ones, [chances[meant] for meant, _ in rules])
+    learnt = estimate_bernoulli(ones, trials, b=1 + _CAUTION)
     expected = np.exp([-defaults.get(rule, math.inf) for rule in rules])
-    ones = np.array([used[rule] for rule in rules]) + _PRIOR_WEIGHT * expected
-    trials = np.array([chances[meant] for meant, _ in rules]) + _PRIOR_WEIGHT
-    costs = -np.log(estimate_bernoulli(np.minimum(ones, trials), trials))
+    costs = -np.log(_LEARNT_SHARE * learnt + (1 - _LEARNT_SHARE) * expected)
     return dict(zip(rules, costs.tolist(), strict=True))
 
 
-def _rules_used(meant: str, typed: str) -> Iterator[Rule]:
+def _rules_used(columns: list[Rule]) -> Iterator[Rule]:
     """Each edit, alone and with its neighbours."""
-    columns = list(_align(meant, typed))
     for start in range(len(columns)):
-        before = after = ""
+        meant = typed = ""
         for a, b in columns[start : start + LONGEST_SIDE]:
-            before, after = before + a, after + b
-            if before != after:
-                yield before, after
+            meant, typed = meant + a, typed + b
+            # A rule that drops or adds a whole syllable would make any word of any other.
+            if meant != typed and abs(len(meant) - len(typed)) <= 1:
+                yield meant, typed
+
+
+def _parts(columns: list[Rule]) -> Iterator[str]:
+    """Everything in the word meant that a rule could have rewritten."""
+    meant = "".join(letter for letter, _ in columns)
+    for length in range(LONGEST_SIDE + 1):
+        yield from (meant[start : start + length] for start in range(len(meant) - length + 1))
 
 
 def _align(meant: str, typed: str) -> Iterator[Rule]:

@@ -26,13 +26,13 @@ from smt.options import Proposals, Reordering
 from smt.text.corpus import Corpus, Sentences
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
-WEIGHTS = {"word": 1.0, "previous": 0.3, "next": 0.3}
+WEIGHTS = {"word": 1.15, "previous": 0.2, "next": 0.2}
 """The neighbours repeat much of what the prior knows, so they count for less."""
 
 _LONGEST_SUFFIX = 4
 _RARE = 10
 # How many sightings the vaguer estimate is worth, for each clue in turn.
-_STRENGTHS = (1.0, *[8.0] * _LONGEST_SUFFIX, 1.0, 0.5)
+_STRENGTHS = (1.0, *[20.0] * _LONGEST_SUFFIX, 1.0, 0.5)
 _NEIGHBOUR_STRENGTH = 20.0
 _LEAST_SHARE = 1e-4  # A tag this much less likely for a word than its best is not proposed.
 _EDGE = " "  # The neighbour of a sentence's first and last words.

@@ -2,7 +2,8 @@
 
 A state is a node of the trie and the number of typed letters explained. Its priority is the cost
 of the edits so far plus that of the commonest word below the node, so words come out in the order
-of P(typed | word) P(word), and most of the trie is never visited.
+of P(typed | word) P(word), and most of the trie is never visited. Typed letters still to come that
+no word below the node has are charged for in advance, at about the price of a common edit.
 """
 
 import heapq
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Ids, Offsets, offsets_of
+from smt.base.arrays import Array, Doubles, Ids, Offsets, offsets_of
 from smt.base.jit import kernel, step
 from smt.channels.edits import (
     FIRST_LETTER,
@@ -31,7 +32,8 @@ _NONE, _ROOT = -1, 0
 _END = ord(WORD_END)
 _LETTER_MASK = (1 << LETTER_BITS) - 1
 _PLACES = LONGEST_WORD + 2  # A state is node * _PLACES + letters explained.
-_MOST_STATES = 20_000  # For one word, so that gibberish takes bounded time.
+_STRAY_LETTER = 4.0
+_MOST_STATES = 2000  # For one word, so that gibberish takes bounded time.
 
 
 class Trie(NamedTuple):
@@ -41,6 +43,7 @@ class Trie(NamedTuple):
     letters: Ids  # The code point on the way into each node.
     words: Ids  # The word that a leaf spells.
     rarity: Doubles  # The least cost of any word below each node.
+    below: Array  # uint64: bit c % 64 is set if code point c occurs below the node.
 
 
 class Limits(NamedTuple):
@@ -63,11 +66,27 @@ def build_trie(words: Sequence[str], ids: Ids, costs: Doubles) -> Trie:
             rarity.setdefault(path[:length], cost)
     paths = sorted(rarity, key=lambda path: (len(path), path))
     node_of = {path: node for node, path in enumerate(paths)}
-    fan_out = np.bincount([node_of[path[:-1]] for path in paths[1:]], minlength=len(paths))
+    parents = np.array([node_of[path[:-1]] for path in paths[1:]], np.int64)
+    children = 1 + offsets_of(np.bincount(parents, minlength=len(paths)))
     leaves = np.full(len(paths), _NONE, np.int32)
     leaves[[node_of[word + WORD_END] for word in words]] = ids
     letters = np.array([0, *(ord(path[-1]) for path in paths[1:])], np.int32)
-    return Trie(1 + offsets_of(fan_out), letters, leaves, np.array([rarity[p] for p in paths]))
+    rarities = np.array([rarity[path] for path in paths])
+    return Trie(children, letters, leaves, rarities, _letters_below(children, letters))
+
+
+@kernel
+def _letters_below(children: Offsets, letters: Ids) -> Array:
+    below = np.zeros(len(letters), np.uint64)
+    for node in range(len(letters) - 1, -1, -1):
+        for child in range(children[node], children[node + 1]):
+            below[node] |= below[child] | _bit(letters[child])
+    return below
+
+
+@step
+def _bit(letter: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(letter & 63)
 
 
 def find_candidates(
@@ -104,7 +123,7 @@ class _Moves(NamedTuple):
 
     states: Offsets
     costs: Doubles
-    count: Offsets  # [1]
+    size: Offsets  # [1]
 
 
 @kernel
@@ -131,9 +150,11 @@ def _search(
         node, place = divmod(state, _PLACES)
         if place < len(typed):
             _list_moves(trie, edits, rules, typed, node, place, bound - cost, moves)
-            for k in range(moves.count[0]):
+            for k in range(moves.size[0]):
                 total, after = cost + moves.costs[k], moves.states[k]
-                heapq.heappush(queue, (total + trie.rarity[after // _PLACES], total, after))
+                outlook = total + _estimate(trie, typed, after)
+                if outlook <= bound and after not in seen:
+                    heapq.heappush(queue, (outlook, total, after))
         elif trie.words[node] != _NONE and cost > 0:
             words[found], costs[found] = trie.words[node], cost
             found, bound = found + 1, min(bound, priority + limits.margin)
@@ -145,13 +166,22 @@ def _rules_by_place(edits: Edits, typed: Ids) -> Offsets:
     """[place, length]: the first rule that types those letters, and the one after the last."""
     rules = np.zeros((len(typed), LONGEST_SIDE + 1, 2), np.int64)
     for place in range(len(typed)):
-        key = 0
+        key = np.int64(0)
         for length in range(min(LONGEST_SIDE, len(typed) - place) + 1):
             if length:
                 key |= np.int64(typed[place + length - 1]) << LETTER_BITS * (length - 1)
             rules[place, length, 0] = np.searchsorted(edits.typed, key)
             rules[place, length, 1] = np.searchsorted(edits.typed, key + 1)
     return rules
+
+
+@step
+def _estimate(trie: Trie, typed: Ids, state: int) -> float:
+    """What finishing a word from this state is expected to cost."""
+    node, strays = state // _PLACES, 0
+    for place in range(state % _PLACES, len(typed)):
+        strays += not trie.below[node] & _bit(typed[place])
+    return trie.rarity[node] + _STRAY_LETTER * strays
 
 
 @step
@@ -165,7 +195,7 @@ def _list_moves(
     budget: float,
     moves: _Moves,
 ) -> None:
-    moves.count[0] = 0
+    moves.size[0] = 0
     letter, extra = typed[place], FIRST_LETTER if node == _ROOT and place == 0 else 0.0
     if letter != _END:
         _offer(trie, moves, budget, node, place + 1, INSERTION + extra)
@@ -190,8 +220,8 @@ def _list_moves(
 @step
 def _offer(trie: Trie, moves: _Moves, budget: float, node: int, place: int, cost: float) -> None:
     if cost + trie.rarity[node] <= budget:
-        moves.states[moves.count[0]], moves.costs[moves.count[0]] = node * _PLACES + place, cost
-        moves.count[0] += 1
+        moves.states[moves.size[0]], moves.costs[moves.size[0]] = node * _PLACES + place, cost
+        moves.size[0] += 1
 
 
 @step

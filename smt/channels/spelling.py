@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_lowercase
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,17 +28,22 @@ from smt.options import Proposals, Reordering
 from smt.text.corpus import Corpus, Sentences
 from smt.text.vocabulary import UNKNOWN, Vocabulary
 
-# In lower case; with a capital in mid-sentence; in a case that tells nothing; not to be changed.
-LOWER, CAPITAL, ANY_CASE, FIXED = MARKS = "aA?="
+LOWER = "a"
+ALONE = "!"  # In lower case, with nothing else on its line: someone is asking how to spell it.
+CAPITAL = "A"  # In mid-sentence, so perhaps a name.
+ANY_CASE = "?"  # The case tells nothing, as at the start of a sentence.
+FIXED = "="  # Not to be changed.
 
 PRIOR_WEIGHT = 0.8  # The text to correct is seldom quite like the training text.
 
-_LIMITS = Limits(most=12, margin=8.0)
-_CONTEXT_GAIN = 6.0  # The most, in nats, that context is expected to do for a candidate.
-_MOST_COST = 36.0
-_REAL_WORD = 3.0  # More for a mistake that makes another known word.
+_LIMITS = Limits(most=10, margin=6.0)
+_CONTEXT_GAIN = 9.0  # The most, in nats, that context is expected to do for a candidate.
+_MOST_COST = 34.0
+_REAL_WORD = 1.5  # More for a mistake that makes another known word.
 _RUN_TOGETHER = 9.0  # The cost of leaving out a space.
-_NAME_BONUS = 4.0
+# For each mark, how much likelier than usual (in nats) an unknown word is to be right.
+_TRUST = {LOWER: 1.0, ALONE: -8.0, CAPITAL: 6.0, ANY_CASE: 2.5, FIXED: 0.0}
+_MARKS = "".join(_TRUST)
 
 
 class _Guesses(NamedTuple):
@@ -76,6 +82,8 @@ class SpellingChannel:
         """`ids` are the corpus's words proper, which are all that a correction may be."""
         words = corpus.vocabulary.spell(ids)
         letters = [letter for letter, _ in Counter("".join(words)).most_common()]
+        if letters[0] in ascii_lowercase:  # A short text may lack a letter that a finger can hit.
+            letters += sorted(set(ascii_lowercase) - set(letters))
         rarity = -PRIOR_WEIGHT * log(estimate(corpus.counts(), alpha=2))
         return cls(
             corpus.vocabulary,
@@ -92,13 +100,13 @@ class SpellingChannel:
     def propose(self, sentences: Sequence[Sequence[str]]) -> Proposals:
         numbers: dict[str, int] = {}
         groups = [numbers.setdefault(token, len(numbers)) for row in sentences for token in row]
-        marks = np.array([MARKS.index(token[0]) for token in numbers], np.int64)
+        marks = np.array([_MARKS.index(token[0]) for token in numbers], np.int64)
         words = [token[1:] for token in numbers]
         ids = self.vocabulary.ids(words)
         is_open = np.array([self._may_change(token) for token in numbers], bool)
         kept = self._keep(words, ids, marks, is_open)
         changes = self._respell(words, kept, is_open), self._split(words, ids, is_open)
-        tokens, hidden, scores = map(np.concatenate, zip(kept, *changes, strict=True))
+        tokens, hidden, scores = (np.concatenate(part) for part in zip(kept, *changes, strict=True))
         scores += self._case_scores(hidden[:, 0], marks[tokens])
 
         order = np.argsort(tokens, kind="stable")
@@ -118,7 +126,7 @@ class SpellingChannel:
         if len(new := np.flatnonzero(is_open & (ids == UNKNOWN))):
             spelling = self.new_words.log_probabilities([words[k] for k in new])
             scores[new] = PRIOR_WEIGHT * (spelling + self.novelty)
-            scores[new] += _NAME_BONUS * (marks[new] != MARKS.index(LOWER))
+            scores[new] += np.take(list(_TRUST.values()), marks[new])
         return _Guesses(np.arange(len(words)), _alone(ids), scores)
 
     def _respell(self, words: list[str], kept: _Guesses, is_open: Flags) -> _Guesses:
@@ -144,7 +152,7 @@ class SpellingChannel:
 
     def _case_scores(self, ids: Ids, marks: Array) -> Doubles:
         capital = self.capitals[ids].astype(np.float64)
-        return log(np.choose(marks, [1 - capital, capital, 1.0, 1.0]))
+        return log(np.choose(marks, [1 - capital, 1 - capital, capital, 1.0, 1.0]))
 
     @cached_property
     def _alphabet(self) -> frozenset[str]:
@@ -164,7 +172,7 @@ class SpellingChannel:
 
     @classmethod
     def from_record(cls, record: Record, vocabulary: Vocabulary) -> Self:
-        parts = {
+        parts: Record = {
             "trie": Trie(**record["trie"]),
             "edits": Edits(**record["edits"]),
             "new_words": NewWords.from_record(record["new_words"], vocabulary),

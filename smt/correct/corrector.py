@@ -111,7 +111,8 @@ def _pieces(tokens: list[Token]) -> list[list[Token]]:
 
 def _write(line: str, pieces: list[list[Token]], guesses: list[Hypothesis]) -> Correction:
     changes = tuple(_changes(line, pieces, guesses))
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for change in changes:
         parts += line[done : change.start], change.corrected
         done = change.end

@@ -7,24 +7,27 @@ from smt.channels.edits import Rule
 from smt.channels.lexicon import LONGEST_WORD
 from smt.correct.typed import is_word, plain
 from smt.text.lines import Text, name_of, read_lines
+from smt.text.table import read_table
 from smt.text.vocabulary import UNKNOWN, Vocabulary
 
-_SEPARATORS = re.compile(r"\t|->|[,;|]")
-_HEADINGS = re.compile(r"correct(ed|ion)?|right|target|intended|meant|word|spelling")
+# Lists of misspellings are often written `teh->the` or `teh the`.
+_LOOSE_PAIR = re.compile(r"^ *([^\s,;|]+?)(?: *-> *| +)([^\s,;|]+)(?:, .*)? *$")
+_HEADER_ROWS = 5
+_FIRST_HEADING = re.compile(r"^mis|wrong|error|typo|typed|incorrect|source|input|bad")
+_HEADING = re.compile(r"correct(ed|ion)?|right|target|intended|meant|word|spelling")
 
 
 def read_errors(text: Text, known: Vocabulary, encoding: str = "utf-8") -> list[Rule]:
     """(meant, typed) for each example that is one word on both sides."""
-    name = name_of(text, "the errors")
-    rows = [(k, row) for k, line in enumerate(read_lines(text, encoding), 1) if (row := _row(line))]
-    for number, row in rows:
-        if len(row) < 2:
-            raise InputError(
-                f"{name}, line {number}: expected a misspelling, a tab and its correction"
-            )
-    pairs = [(plain(row[1]), plain(row[0])) for _, row in rows]
-    if pairs and _HEADINGS.fullmatch(pairs[0][0]) and pairs[0][0][0] != pairs[0][1][0]:
-        del pairs[0]
+    name = name_of(text, "the list of errors")
+    lines = [_LOOSE_PAIR.sub(r"\1\t\2", line) for line in read_lines(text, encoding)]
+    columns = read_table(lines, source=name).columns
+    if len(columns) < 2:
+        raise InputError(f"{name}: expected a misspelling, a tab and its correction on each line")
+    pairs = [(plain(b.strip()), plain(a.strip())) for a, b in zip(*columns[:2], strict=True)]
+    # Two words above columns of words do not look like a header to the table reader.
+    headers = [k for k, pair in enumerate(pairs[:_HEADER_ROWS]) if _is_header(*pair)]
+    del pairs[: max(headers, default=-1) + 1]
     pairs = [pair for pair in pairs if pair[0] != pair[1] and all(map(_is_usable, pair))]
     if not pairs:
         raise InputError(f"{name} holds no pair of a misspelt word and its correction")
@@ -37,10 +40,8 @@ def read_errors(text: Text, known: Vocabulary, encoding: str = "utf-8") -> list[
     return pairs
 
 
-def _row(line: str) -> list[str]:
-    if not _SEPARATORS.search(line):
-        return words if len(words := line.split()) <= 2 else [line]
-    return [cell for field in _SEPARATORS.split(line) if (cell := field.strip().strip('"'))]
+def _is_header(meant: str, typed: str) -> bool:
+    return _HEADING.fullmatch(meant) is not None and _FIRST_HEADING.search(typed) is not None
 
 
 def _is_usable(word: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from smt.channels.spelling import ANY_CASE, CAPITAL, FIXED, LOWER
+from smt.channels.spelling import ALONE, ANY_CASE, CAPITAL, FIXED, LOWER
 from smt.text.languages import UNSPACED
 
 NUMBER = "0"  # To the prior, all numbers are one word.
@@ -42,6 +42,8 @@ def read_tokens(line: str) -> list[Token]:
                 mark = ANY_CASE
             tokens.append(Token(mark + word, at + start, at + end))
             is_first = word in OPENERS
+    if len(tokens) == 1 and mark == LOWER:
+        return [tokens[0]._replace(observed=ALONE + word)]
     return tokens
 
 
@@ -73,7 +75,7 @@ def written_like(word: str, typed: str, apostrophe: str) -> str:
 def _read_chunk(chunk: str) -> tuple[tuple[str, str, int, int], ...]:
     is_prose = not _NOT_PROSE.search(chunk)
     return tuple(
-        (_mark(token[0]) if is_prose else FIXED, plain(token[0]), *token.span())
+        (_mark(token[0]) if is_prose else FIXED, plain(token[0]), token.start(), token.end())
         for token in _TOKEN.finditer(chunk)
     )
 

@@ -57,8 +57,7 @@ class Tagger:
         tags = Corpus.of([tag for _, tag in sentence] for sentence in sentences)
         if (count := len(tags.vocabulary) - FIRST_WORD) > MAX_TAGS:
             raise InputError(
-                f"{name_of(text)} has {count:,} different tags, and the limit is {MAX_TAGS:,}; "
-                "does each word come before its tag?"
+                f"{name_of(text)} has {count:,} different tags, and the limit is {MAX_TAGS:,}"
             )
         return cls(NgramModel.train(tags, order), EmissionChannel.train(words, tags))
 
