@@ -12,7 +12,7 @@ from smt.aligner.aligned import AlignedText, Pipeline
 from smt.aligner.alignment import Alignment
 from smt.aligner.bitext import Bitext
 from smt.aligner.both_ways import BothWays
-from smt.aligner.dictionary import DictionaryLike, read_dictionary, word_pairs
+from smt.aligner.dictionary import DictionaryLike, check_direction, read_dictionary, word_pairs
 from smt.aligner.rules import Rule
 from smt.aligner.sides import Side
 from smt.base import storage
@@ -81,6 +81,7 @@ class Aligner:
         kept = lines if keep_text else None
         del lines  # Before training, when memory is scarcest.
         prior = word_pairs(entries, left, right)
+        check_direction(prior, x, y)
         pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
         return cls(method, pipeline), AlignedText(pipeline, kept, x, y)
 

@@ -20,6 +20,7 @@ from smt.base.arrays import Flags, Offsets, row_of_each
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log
 from smt.text.corpus import Corpus
+from smt.text.vocabulary import UNKNOWN
 
 DictionaryLike = str | os.PathLike[str] | Mapping[str, str] | Iterable[tuple[str, str]]
 """The path of a table whose first two columns are source and target, or the pairs themselves."""
@@ -86,6 +87,20 @@ def word_pairs(entries: list[tuple[str, str]], left: Side, right: Side) -> list[
     return list(dict.fromkeys(pair for x, y in usable for pair in product(x, y)))
 
 
+def check_direction(pairs: list[tuple[str, str]], source: Corpus, target: Corpus) -> None:
+    """A dictionary that is the wrong way round would be ignored without a word."""
+
+    def found(left: Corpus, right: Corpus) -> int:
+        x, y = (
+            left.vocabulary.ids([s for s, _ in pairs]),
+            right.vocabulary.ids([t for _, t in pairs]),
+        )
+        return int(np.count_nonzero((x != UNKNOWN) & (y != UNKNOWN)))
+
+    if found(target, source) > 2 * found(source, target) + 1:
+        raise InputError("the dictionary has the target's words first; swap its columns")
+
+
 def _count_links(
     source: Corpus, target: Corpus, shards: Iterable[Links]
 ) -> tuple[Offsets, Offsets]:
@@ -116,6 +131,9 @@ def _read_entries(path: str | os.PathLike[str], encoding: str) -> Iterator[tuple
 
     table = read_table(path, encoding, header=False)
     columns = [column for column in table.columns if any(map(str.strip, column))]
+    named = {column[0].strip().lower(): column for column in columns}
+    if {"source", "target"} <= named.keys():
+        columns = [named["source"], named["target"]]
     for line, row in zip(table.lines, zip(*columns, strict=True), strict=True):
         cells = row[0].split() if len(row) == 1 else [cell.strip() for cell in row[:2]]
         if len(cells) != 2:

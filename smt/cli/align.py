@@ -200,16 +200,18 @@ def _aligned(
 
     if source is None and sys.stdin.isatty():
         raise click.UsageError("give SOURCE and TARGET, or one file of `source ||| target` lines")
-    texts = (options.file_or_stdin(source), None) if target is None else _two_files(source, target)
+    left, right = (
+        (options.file_or_stdin(source), None) if target is None else _two_files(source, target)
+    )
     settings = _given(settings)
     reading = {name: settings.pop(name) for name in _FOR_READING if name in settings}
     if model is not None:
         if unfit := [name for name in _FOR_TRAINING if name in settings] + ["save"] * bool(save):
             raise click.UsageError(f"--{unfit[0].replace('_', '-')} is for training, not --model")
-        return Aligner.load(model).using(**settings).align_all(*texts, **reading)
+        return Aligner.load(model).using(**settings).align_all(left, right, **reading)
     if save is not None:
         check_destination(save)
-    aligner, text = Aligner.train_and_align(*texts, **reading, **settings)
+    aligner, text = Aligner.train_and_align(left, right, **reading, **settings)
     if save is not None:
         aligner.save(save)
     return text

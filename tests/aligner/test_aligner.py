@@ -39,7 +39,7 @@ def test_a_pair_is_the_same_alone_and_in_any_batch(real, method):
     aligner, text = Aligner.train_and_align(*real, method=method, pretokenized=True)
     together = list(text)
     assert [text[k] for k in range(len(text))] == together
-    source, target = (side[::-7] + [" ".join(side[:20])] for side in real)
+    source, target = ([*side[::-7], " ".join(side[:20])] for side in real)
     assert list(aligner.align_all(source, target))[:-1] == together[::-7]
     assert b"".join(text.printed()).decode() == "".join(f"{pair}\n" for pair in together)
     assert text.scores().tolist() == [pair.score for pair in together]

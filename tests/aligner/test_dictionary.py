@@ -34,6 +34,7 @@ def test_words_stay_text_and_read_back(tmp_path):
         "\ufeffSource,Target\r\ndog,hund\r\n,\r\ncat,katze",
         "My words;\n\ndog; hund\ncat;katze\n",
         "dog hund\ncat  katze\n",
+        "id,target,source\n1,hund,dog\n2,katze,cat\n",
         "dog ||| hund\ncat ||| katze\n",
         "dog\thund\tnoun\ncat\tkatze\tnoun\n",
     ],
@@ -43,7 +44,9 @@ def test_files_as_people_save_them(tmp_path, content):
     assert read_dictionary(tmp_path / "words.txt") == [("dog", "hund"), ("cat", "katze")]
 
 
-def test_bad_dictionaries(tmp_path):
+def test_bad_dictionaries(toy, words, tmp_path):
+    with pytest.raises(InputError, match="swap its columns"):
+        Aligner.train(*toy[::-1], dictionary=words, pretokenized=True)
     (tmp_path / "words.txt").write_text("dog hund\nice cream eis\n")
     with pytest.raises(InputError, match="line 2"):
         read_dictionary(tmp_path / "words.txt")
