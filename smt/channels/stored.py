@@ -5,117 +5,164 @@ The word channel and the phrase channel are both this table. They differ in how 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from smt.base.arrays import Array, narrowed, offsets_of, place_in_row, row_of_each, take_rows
+from smt.base.arrays import Array, Ids, narrowed, place_in_row, ranges, row_of_each
+from smt.base.errors import ModelError, require_range
+from smt.base.packing import Packed
 from smt.base.storage import Record
+from smt.channels.index import MAX_PHRASE, PhraseIndex, find_phrases
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
-from smt.options import Options, Proposals, Reordering, Spans
+from smt.options import ORIENTATIONS, Options, Proposals, Reordering, Spans
 from smt.text.corpus import Sentences, encode
-from smt.text.phrases import phrase_spans
-from smt.text.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
+from smt.text.phrases import number_phrases
+from smt.text.vocabulary import Vocabulary
+
+
+class Listing(NamedTuple):
+    """Options in compact form. Their hidden words are slices of one text."""
+
+    text: Array
+    starts: Array
+    shapes: Packed  # uint32: the number of hidden words, then each one's links
+    features: tuple[Packed, ...]  # Blocks of columns, side by side.
+    turns: Packed  # No rows if orientation is not scored.
+
+    @classmethod
+    def of(cls, options: Options) -> "Listing":
+        """The same options, with no loss."""
+        starts, ends = options.offsets[:-1], options.offsets[1:]
+        numbers, distinct = number_phrases(options.hidden, starts, ends)
+        shapes = np.zeros((len(starts), 1 + (ends - starts).max(initial=0)), np.uint32)
+        shapes[:, 0] = ends - starts
+        shapes[row_of_each(options.offsets), 1 + place_in_row(options.offsets)] = options.links
+        features = tuple(Packed.of(column[:, None]) for column in options.features.T)
+        text, starts = narrowed(distinct.ids), narrowed(distinct.offsets[numbers])
+        return cls(text, starts, Packed.of(shapes), features, Packed.of(options.turns))
+
+    def take(self, firsts: Array, counts: Array) -> Options:
+        """Groups of consecutive options, as the search takes them."""
+        rows, groups = ranges(firsts.astype(np.int64), counts)
+        shapes = self.shapes.take(rows)
+        is_word = np.arange(shapes.shape[1] - 1) < shapes[:, :1]
+        tokens, offsets = ranges(self.starts.take(rows).astype(np.int64), is_word.sum(axis=1))
+        return Options(
+            groups=groups,
+            offsets=offsets,
+            hidden=self.text.take(tokens).astype(np.int32),
+            links=shapes[:, 1:][is_word],
+            features=np.hstack([block.take(rows) for block in self.features]),
+            turns=self.turns.take(rows if len(self.turns.codes) else rows[:0]),
+            copied=np.zeros(len(rows), bool),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class StoredChannel:
-    """Phrase FIRST_WORD + g of `phrases` has group g of `options`."""
+    """Phrase k of `index` has options firsts[k]:firsts[k] + counts[k] of `listing`."""
 
     observed: Vocabulary
     hidden: Vocabulary
-    phrases: Vocabulary
-    options: Options  # Integers are stored in the smallest type that fits.
-    longest: int  # The most observed words in a phrase.
-    columns: tuple[str, ...]  # The name of each column of `options.features`.
+    index: PhraseIndex
+    firsts: Array
+    counts: Array
+    listing: Listing
+    columns: dict[str, float]  # Each feature's name, and its value for a word passed through.
     reordering: Reordering
 
     @classmethod
     def build(
         cls,
-        observed: Vocabulary,
-        hidden: Vocabulary,
-        phrases: Sentences,
-        options: Options,
-        columns: Sequence[str],
+        vocabularies: tuple[Vocabulary, Vocabulary],
+        phrases: tuple[Ids, Array, Array],
+        counts: Array,
+        listing: Listing,
+        columns: dict[str, float],
         reordering: Reordering,
     ) -> Self:
-        """From distinct observed phrases and a group of options for each."""
-        spellings = _spelt(observed, phrases.ids)
-        index = Vocabulary.of_distinct(
-            phrase_spans(spellings, phrases.offsets[:-1], phrases.offsets[1:])
+        """From distinct observed phrases (a text, starts, lengths) and their options in turn."""
+        require_range("the length of a phrase", phrases[2].max(initial=1), 1, MAX_PHRASE)
+        index, order = PhraseIndex.build(*phrases)
+        firsts = narrowed((np.cumsum(counts, dtype=np.int64) - counts)[order])
+        return cls(
+            *vocabularies, index, firsts, narrowed(counts[order]), listing, columns, reordering
         )
-        integers = {name: narrowed(getattr(options, name)) for name in _INTEGERS}
-        longest = int(phrases.lengths.max(initial=1))
-        compact = options._replace(**integers)
-        return cls(observed, hidden, index, compact, longest, tuple(columns), reordering)
+
+    @classmethod
+    def from_options(
+        cls,
+        vocabularies: tuple[Vocabulary, Vocabulary],
+        phrases: Sentences,
+        options: Options,
+        columns: dict[str, float],
+        reordering: Reordering,
+    ) -> Self:
+        """From distinct observed phrases and one group of options for each."""
+        slices, counts = (
+            (phrases.ids, phrases.offsets[:-1], phrases.lengths),
+            np.diff(options.groups),
+        )
+        return cls.build(vocabularies, slices, counts, Listing.of(options), columns, reordering)
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return (*self.columns, UNKNOWN_FEATURE)
 
     def propose(self, sentences: Sequence[Sequence[str]]) -> Proposals:
-        ids, offsets = encode(self.observed, sentences)
-        sentence_of, position = row_of_each(offsets), place_in_row(offsets)
-        room = np.diff(offsets)[sentence_of] - position
-        first, extra = np.nonzero(np.arange(self.longest) < room[:, None])
-        spelt = phrase_spans(_spelt(self.observed, ids), first, first + extra + 1)
-        phrases = self.phrases.find(spelt)
-        known = phrases != UNKNOWN
-        first, extra = first[known], extra[known]
-        wanted, groups = np.unique(phrases[known] - FIRST_WORD, return_inverse=True)
-        spans = Spans(
-            lengths=np.diff(offsets),
-            offsets=offsets_of(np.bincount(sentence_of[first], minlength=len(sentences))),
-            starts=position[first].astype(np.int32),
-            ends=(position[first] + extra + 1).astype(np.int32),
-            groups=groups.astype(np.int32),
-        )
-        return pass_unknown_words(Proposals(spans, self.take(wanted), self.hidden), sentences)
+        encoded = encode(self.observed, sentences)
+        offsets, starts, ends, phrases = find_phrases(self.index, encoded)
+        wanted, groups = np.unique(phrases, return_inverse=True)
+        spans = Spans(encoded.lengths, offsets, starts, ends, groups.astype(np.int32))
+        proposals = Proposals(spans, self.take(wanted), self.hidden)
+        return pass_unknown_words(proposals, sentences, list(self.columns.values()))
 
-    def take(self, groups: Array) -> Options:
-        """The options of some groups, in the types that the search takes."""
-        stored = self.options
-        rows, group_offsets = take_rows(stored.groups, groups)
-        tokens, offsets = take_rows(stored.offsets, rows)
-        return Options(
-            groups=group_offsets,
-            offsets=offsets,
-            hidden=stored.hidden.take(tokens).astype(np.int32),
-            links=stored.links.take(tokens).astype(np.uint32),
-            features=stored.features.take(rows, axis=0).astype(np.float32),
-            turns=stored.turns.take(rows if len(stored.turns) else [], axis=0).astype(np.float32),
-            copied=np.zeros(len(rows), bool),
-        )
+    def take(self, phrases: Array) -> Options:
+        """The options of some phrases of the index, one group for each."""
+        try:
+            options = self.listing.take(self.firsts[phrases], self.counts[phrases])
+        except IndexError as error:
+            raise ModelError("the model is damaged: its phrase table has changed") from error
+        if options.hidden.view(np.uint32).max(initial=0) >= len(self.hidden):
+            raise ModelError("the model is damaged: its phrase table has changed")
+        return options
 
     def to_record(self) -> Record:
-        """Without the hidden vocabulary, which the prior shares and saves."""
-        options = self.options._asdict()
-        del options["copied"]
+        """Without the hidden vocabulary, which the prior usually shares and saves."""
         return {
             "observed": self.observed.to_record(),
-            "phrases": self.phrases.to_record(),
-            "options": options,
-            "longest": self.longest,
+            "index": self.index._asdict(),
+            "firsts": self.firsts,
+            "counts": self.counts,
+            "listing": self.listing._asdict(),
             "columns": self.columns,
             "reordering": self.reordering.to_record(),
         }
 
     @classmethod
     def from_record(cls, record: Record, hidden: Vocabulary) -> Self:
+        index, saved = PhraseIndex(**record["index"]), record["listing"]
+        features = tuple(Packed(*block) for block in saved["features"])
+        shapes, turns = Packed(*saved["shapes"]), Packed(*saved["turns"])
+        if not (
+            len(index.starts)
+            == len(index.lengths)
+            == len(record["firsts"])
+            == len(record["counts"])
+            and len(index.directory) > 1
+            and 1 <= index.longest <= MAX_PHRASE
+            and sum(block.book.shape[1] for block in features) == len(record["columns"])
+            and turns.book.shape[1] == 2 * ORIENTATIONS
+        ):
+            raise ValueError("the phrase table's arrays differ in size")
         return cls(
             Vocabulary.from_record(record["observed"]),
             hidden,
-            Vocabulary.from_record(record["phrases"]),
-            Options(**record["options"], copied=np.zeros(0, bool)),
-            int(record["longest"]),
-            tuple(record["columns"]),
+            index,
+            record["firsts"],
+            record["counts"],
+            Listing(saved["text"], saved["starts"], shapes, features, turns),
+            record["columns"],
             Reordering.from_record(record["reordering"]),
         )
-
-
-_INTEGERS = ("groups", "offsets", "hidden", "links")
-
-
-def _spelt(vocabulary: Vocabulary, ids: Array) -> Array:
-    return ids.astype("<u2" if len(vocabulary) <= 1 << 16 else "<u4")

@@ -13,8 +13,13 @@ UNKNOWN_FEATURE = "unknown"
 COPY_SCORE = -100.0  # So low that a longer span which knows the word always wins.
 
 
-def pass_unknown_words(proposals: Proposals, sentences: Sequence[Sequence[str]]) -> Proposals:
-    """Add the copying options, and a last feature column that charges for them."""
+def pass_unknown_words(
+    proposals: Proposals, sentences: Sequence[Sequence[str]], others: Sequence[float] | float = 0
+) -> Proposals:
+    """Add the copying options, and a last feature column that charges for them.
+
+    `others` are a copy's values for the channel's other features.
+    """
     spans, options = proposals.spans, proposals.options
     sentence_offsets, sentence_of = offsets_of(spans.lengths), row_of_each(spans.offsets)
     is_known = np.zeros(sentence_offsets[-1], bool)
@@ -22,6 +27,7 @@ def pass_unknown_words(proposals: Proposals, sentences: Sequence[Sequence[str]])
     unknown = np.flatnonzero(~is_known)
     features = np.zeros((len(options.copied) + len(unknown), options.features.shape[1] + 1), "f4")
     features[: len(options.copied), :-1] = options.features
+    features[len(options.copied) :, :-1] = others
     features[len(options.copied) :, -1] = COPY_SCORE
     if len(unknown) == 0:
         return proposals._replace(options=options._replace(features=features))

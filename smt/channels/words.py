@@ -108,10 +108,9 @@ def word_channel(
     )
     limit = distortion_limit(cepts.jumps) if limit is None else limit
     reordering = Reordering(_log_widths(cepts, limit), ("orientation",) * 2 * ORIENTATIONS)
-    columns = ("translation", "fertility")
-    return StoredChannel.build(
-        observed.vocabulary, hidden.vocabulary, runs, options, columns, reordering
-    )
+    columns = {"translation": 0.0, "fertility": 0.0}
+    vocabularies = observed.vocabulary, hidden.vocabulary
+    return StoredChannel.from_options(vocabularies, runs, options, columns, reordering)
 
 
 def _likely_sources(run_of: Ids, heads: Ids) -> _Pairs:
