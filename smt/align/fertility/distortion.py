@@ -65,6 +65,8 @@ def disturbed(d: Placing, cepts: Cepts, one: int, other: int) -> tuple[int, int,
     """Two runs of cepts, as first, last, first, last, that hold every jump which can change when
     words pass between two hidden words. The second run may be empty."""
     low, high, last = min(one, other), max(one, other), len(cepts.fertility) - 1
+    if d.model == 3:
+        return high, high, max(low, 1), low
     if low == 0:
         return high, last if d.model == 5 else fertile_after(cepts, high), 1, 0
     if d.model == 5 or fertile_after(cepts, low) >= high:
