@@ -1,14 +1,16 @@
 """Count n-grams, giving each a dense id, order by order.
 
 The places where an (n-1)-gram ends lie side by side in one array. Splitting that run by the word
-that comes next gives the n-grams that extend it, so nothing is hashed or compared.
+that comes next gives the n-grams that extend it, so nothing is hashed or compared. After each
+order the text is overwritten with the id of the n-gram that ends at each place, which stands for
+the word there and is also the suffix of the next order's n-gram.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Flags, Ids, Offsets, even_cuts, offsets_of
+from smt.base.arrays import Ids, Offsets, even_cuts, offsets_of
 from smt.base.bits import prefetch
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
@@ -55,28 +57,28 @@ def with_marks(sentences: Sentences) -> Ids:
 
 
 def count_ngrams(text: Ids, words: int, order: int) -> tuple[list[Ngrams], list[Ids]]:
-    """The n-grams of each order up to `order` in a text with marks, and their counts."""
+    """The n-grams of each order up to `order` in a text with marks, and their counts.
+
+    The text is used up.
+    """
     ends, offsets = group_by(text, words)
     places = _Places(text, ends, offsets[:-1].astype(np.int32), np.diff(offsets).astype(np.int32))
     levels, counts = [Ngrams.unigrams(words)], [places.counts]
-    ending_at = text
     for n in range(2, order + 1):
-        level, places = _next_order(places, levels[-1].words != END, ending_at, words)
+        level, places = _next_order(places, levels[-1], words)
         levels.append(level)
         counts.append(places.counts)
         if n < order:
-            ending_at = _ids_by_place(places, np.empty_like(text) if n == 2 else ending_at)
+            _overwrite_text(places)
     return levels, counts
 
 
-def _next_order(
-    places: _Places, is_open: Flags, ending_at: Ids, words: int
-) -> tuple[Ngrams, _Places]:
+def _next_order(places: _Places, below: Ngrams, words: int) -> tuple[Ngrams, _Places]:
     cuts = even_cuts(offsets_of(places.counts), max(_PIECE, words))
     # Room for the most there can be, which costs nothing until it is written.
     columns = [np.empty(len(places.text), np.int32) for _ in range(4)]
-    fan_out, total = np.empty(len(is_open), np.int32), 0
-    pieces = imap(lambda cut: _extend(places, is_open, ending_at, words, *cut), cuts)
+    fan_out, total = np.empty(len(below.words), np.int32), 0
+    pieces = imap(lambda cut: _extend(places, below, words, *cut), cuts)
     for (first, end), (piece_fan_out, found) in zip(cuts, pieces, strict=True):
         fan_out[first:end] = piece_fan_out
         for column, values in zip(columns, found, strict=True):
@@ -87,10 +89,9 @@ def _next_order(
     return level, places._replace(starts=starts, counts=counts)
 
 
-def _ids_by_place(places: _Places, ending_at: Ids) -> Ids:
+def _overwrite_text(places: _Places) -> None:
     firsts = range(0, len(places.starts), _PIECE)
-    run_all(lambda first: _write_ids(places, ending_at, first, first + _PIECE), firsts)
-    return ending_at
+    run_all(lambda first: _write_ids(places, first, first + _PIECE), firsts)
 
 
 @kernel
@@ -106,9 +107,7 @@ def _with_marks(sentences: Sentences) -> Ids:
 
 
 @kernel
-def _extend(
-    places: _Places, is_open: Flags, ending_at: Ids, words: int, first: int, last: int
-) -> tuple[Ids, Ids]:
+def _extend(places: _Places, below: Ngrams, words: int, first: int, last: int) -> tuple[Ids, Ids]:
     """Split the places of contexts first..last - 1 by next word, moving each place on by one.
 
     Returns each context's number of n-grams, and their last words, suffixes, starts and counts.
@@ -119,22 +118,25 @@ def _extend(
     found = np.empty((4, size), np.int32)
     last_words, suffixes, starts, counts = found[0], found[1], found[2], found[3]
     fan_out = np.zeros(last - first, np.int32)
-    latest = np.zeros(words, np.int32)  # One more than the latest n-gram to end in each word.
+    latest = np.zeros(words, np.int32)  # One more than the latest n-gram with each sibling.
     ngram_of, moved = np.empty(size, np.int32), np.empty(size, np.int32)
     total = 0
     for context in range(first, last):
-        if not is_open[context]:
+        prefetch(below.offsets, below.suffixes[min(context + _AHEAD, last - 1)])
+        if below.words[context] == END:
             continue
+        # The suffixes here all extend the context's suffix, so they are siblings: one to a word.
+        eldest = below.offsets[below.suffixes[context]]
         before, start, count = total, places.starts[context], places.counts[context]
         for k in range(count):
             prefetch(places.text, places.ends[min(start + k + _AHEAD, len(places.ends) - 1)] + 1)
             moved[k] = places.ends[start + k] + 1
-            word = places.text[moved[k]]
-            if latest[word] <= before:
-                last_words[total], suffixes[total], counts[total] = word, moved[k], 0
+            sibling = places.text[moved[k]] - eldest
+            if latest[sibling] <= before:
+                suffixes[total], counts[total] = eldest + sibling, 0
                 total += 1
-                latest[word] = total
-            ngram_of[k] = latest[word] - 1
+                latest[sibling] = total
+            ngram_of[k] = latest[sibling] - 1
             counts[ngram_of[k]] += 1
         fan_out[context - first] = total - before
         _lay_out(starts[before:total], counts[before:total], start)
@@ -142,7 +144,7 @@ def _extend(
             starts[ngram_of[k]] -= 1
             places.ends[starts[ngram_of[k]]] = moved[k]
     for ngram in range(total):
-        suffixes[ngram] = ending_at[suffixes[ngram]]
+        last_words[ngram] = below.words[suffixes[ngram]]
     return fan_out, found[:, :total]
 
 
@@ -155,8 +157,8 @@ def _lay_out(ends: Ids, counts: Ids, start: int) -> None:
 
 
 @kernel
-def _write_ids(places: _Places, ending_at: Ids, first: int, last: int) -> None:
+def _write_ids(places: _Places, first: int, last: int) -> None:
     for ngram in range(first, min(last, len(places.starts))):
         for k in range(places.starts[ngram], places.starts[ngram] + places.counts[ngram]):
-            prefetch(ending_at, places.ends[min(k + _AHEAD, len(places.ends) - 1)])
-            ending_at[places.ends[k]] = ngram
+            prefetch(places.text, places.ends[min(k + _AHEAD, len(places.ends) - 1)])
+            places.text[places.ends[k]] = ngram
