@@ -130,7 +130,7 @@ def export(model: str, output: str) -> None:
     """Write a model as an ARPA file."""
     from smt.lm.ngram import NgramModel
 
-    NgramModel.load(model).to_arpa("/dev/stdout" if output == "-" else output)
+    NgramModel.load(model).to_arpa(output)
 
 
 @lm.command("import")

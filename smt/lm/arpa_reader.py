@@ -14,7 +14,7 @@ from smt.lm.automaton import MAX_ORDER
 from smt.lm.linking import repeated_rows
 from smt.lm.listing import Listing, compile_listings, join_listings, with_free_ends
 from smt.text.lines import Text, name_of, read_batches
-from smt.text.vocabulary import END, FIRST_WORD, RESERVED, START, UNKNOWN, Vocabulary
+from smt.text.vocabulary import END, FIRST_WORD, START, UNKNOWN, Vocabulary
 
 Rewrite = Callable[[str], str]
 
@@ -89,8 +89,7 @@ def _read_listings(file: _File, rewrite: Rewrite | None) -> tuple[Vocabulary, li
     headings = [*(f"\\{n}-grams:" for n in range(1, len(counts) + 1)), "\\end\\"]
     file.expect(headings[0])
     first_runs = list(file.section())
-    spelt = Vocabulary.of([*RESERVED, *_first_words(file, first_runs)])
-    vocabulary, ids = _vocabulary(spelt, rewrite)
+    spelt, vocabulary, ids = _vocabularies(list(_first_words(file, first_runs)), rewrite)
     sections = []
     for n, count in enumerate(counts, 1):
         listing, lines = _read_section(file, file.section() if n > 1 else first_runs, n, spelt, ids)
@@ -146,15 +145,20 @@ def _first_words(file: _File, runs: list[_Run]) -> Iterator[str]:
         yield from (text[a:b].decode() for a, b in zip(starts.tolist(), ends.tolist(), strict=True))
 
 
-def _vocabulary(spelt: Vocabulary, rewrite: Rewrite | None) -> tuple[Vocabulary, Ids]:
-    """Our vocabulary, and our id for each of the file's spellings, which begin with the marks."""
-    marks = {"<unk>": UNKNOWN, "<UNK>": UNKNOWN, "<s>": START, "</s>": END}
-    spellings = spelt.words[FIRST_WORD:]
-    words = [word for word in spellings if word not in marks]
-    own = iter(range(FIRST_WORD, FIRST_WORD + len(words)))
-    ids = [*[UNKNOWN] * FIRST_WORD, *(marks[w] if w in marks else next(own) for w in spellings)]
-    words = [word[1:] if LOOKS_LIKE_MARK.fullmatch(word) else word for word in words]
-    return Vocabulary.of(respell(words, rewrite) if rewrite else words), np.array(ids, np.int32)
+def _vocabularies(listed: list[str], rewrite: Rewrite | None) -> tuple[Vocabulary, Vocabulary, Ids]:
+    """The file's spellings, marks included; our words; and our id for each spelling."""
+    marks = {"<unk>": UNKNOWN, "<s>": START, "</s>": END}
+    if "<unk>" not in listed:
+        marks["<UNK>"] = UNKNOWN
+    words = [word for word in dict.fromkeys(listed) if word not in marks]
+    ids = [*[UNKNOWN] * FIRST_WORD, *marks.values(), *range(FIRST_WORD, FIRST_WORD + len(words))]
+
+    def restore(word: str) -> str:
+        word = word.removeprefix("\\") if LOOKS_LIKE_MARK.fullmatch(word) else word
+        return rewrite(word) if rewrite else word
+
+    ours = Vocabulary.of(respell(words, restore))
+    return Vocabulary.of([*marks, *words]), ours, np.array(ids, np.int32)
 
 
 def respell(words: list[str], rewrite: Rewrite) -> list[str]:

@@ -62,14 +62,15 @@ def _format(listing: Listing, spellings: Spans) -> Iterator[Bytes]:
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     from xopen import xopen
 
-    if path.is_symlink() or (path.exists() and not path.is_file()):  # Such as /dev/stdout.
-        with xopen(path, "wb", threads=0) as file:
+    if os.fspath(path) == "-" or (path.exists() and not path.is_file()):  # Such as a pipe.
+        with xopen(os.fspath(path), "wb", threads=0) as file:
             yield file
         return
+    target = path.resolve()  # A link keeps pointing at the file.
     try:
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
             with xopen(Path(folder, path.name), "wb", threads=0) as file:
                 yield file
-            Path(folder, path.name).replace(path)
+            Path(folder, path.name).replace(target)
     except OSError as error:
         raise InputError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error

@@ -103,6 +103,13 @@ def test_marks_that_are_left_out():
     assert chain.score("a") == pytest.approx(-0.2)
 
 
+def test_the_unknown_word_in_capitals():
+    alone = SMALL.replace("-0.6\tb", "-0.6\tb\n-3\t<UNK>").replace("1=4", "1=5")
+    both = read(alone.replace("<UNK>", "<UNK>\n-2\t<unk>").replace("1=5", "1=6"))
+    assert read(alone).score("z", start=False, end=False) == pytest.approx(-3)
+    assert both.score_all(["z", "<UNK>"], start=False, end=False) == pytest.approx([-2, -3])
+
+
 def test_files_as_people_save_them(tmp_path):
     text = "\ufeffA comment\n\n" + SMALL.replace("\t", "  ").replace("-0.6", "-Inf").rstrip()
     (tmp_path / "m").write_bytes(text.replace("\n", " \r\n").encode())
