@@ -44,6 +44,7 @@ from .text.languages import language_of as language_of
 from .text.orthography import Orthography as Orthography
 from .text.parallel import read_parallel as read_parallel
 from .translate.training import train as train
+from .translate.training import tune as tune
 from .translate.translation import Translation as Translation
 from .translate.translator import Translator as Translator
 

@@ -16,7 +16,8 @@ from smt.text.lines import read_lines
 _LAUNCHER = """
 import os, subprocess, sys, time
 started = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
+child = subprocess.Popen(sys.argv[2:])
+_, status, usage = os.wait4(child.pid, 0)
 open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss}")
 sys.exit(status != 0)
 """

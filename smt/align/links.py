@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.align.grid import Grids
-from smt.base.arrays import Flags, Floats, Ids, Offsets, offsets_of, row_of_each
+from smt.base.arrays import Flags, Floats, Ids, Offsets, offsets_of, row_of_each, take_rows
 from smt.base.jit import kernel
 
 
@@ -35,6 +35,11 @@ class Links(NamedTuple):
     def as_lists(self) -> list[list[tuple[int, int]]]:
         flat = list(zip(self.source.tolist(), self.target.tolist(), strict=True))
         return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def take(self, pairs: Offsets) -> "Links":
+        """The links of the pairs with these indices."""
+        rows, offsets = take_rows(self.offsets, pairs)
+        return Links(offsets, self.source[rows], self.target[rows], self.confidence[rows])
 
     def where(self, keep: Flags) -> "Links":
         offsets = offsets_of(keep)[self.offsets]

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from smt.base.arrays import Bytes
+from smt.base.arrays import Array, Bytes
 from smt.base.jit import step
 
 # Saved models hold tables laid out by these hashes: changing one needs a new format version.
@@ -29,6 +29,15 @@ def hash_bytes(buffer: Bytes, start: int, end: int) -> np.uint64:
     for byte in buffer[start:end]:
         state = (state ^ np.uint64(byte)) * _FNV_PRIME
     return state * _GOLDEN
+
+
+@step
+def hash_ids(ids: Array) -> np.uint64:
+    """`mix` of each id in turn, starting from 1."""
+    key = np.uint64(1)
+    for value in ids:
+        key = mix(key, value)
+    return key
 
 
 @step

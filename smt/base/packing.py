@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.base.arrays import Array, narrowed, offsets_of
-from smt.base.bits import mix
+from smt.base.bits import hash_ids
 from smt.base.grouping import number_keys
 from smt.base.jit import kernel
 
@@ -45,8 +45,5 @@ class Packed(NamedTuple):
 def _hash_rows(rows: Array) -> Array:
     keys = np.empty(len(rows), np.uint64)
     for row in range(len(rows)):
-        key = np.uint64(1)
-        for column in range(rows.shape[1]):
-            key = mix(key, rows[row, column])
-        keys[row] = key
+        keys[row] = hash_ids(rows[row])
     return keys

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.base.arrays import Array, Ids, Offsets
-from smt.base.bits import home_slot, mix
+from smt.base.bits import hash_ids, home_slot, mix
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
 from smt.text.corpus import Sentences
@@ -72,10 +72,7 @@ def find_phrases(index: PhraseIndex, sentences: Sentences) -> tuple[Offsets, Ids
 def _homes(text: Ids, starts: Array, lengths: Array, buckets: int) -> Ids:
     homes = np.empty(len(starts), np.int32)
     for k in range(len(starts)):
-        key = np.uint64(1)
-        for at in range(starts[k], starts[k] + lengths[k]):
-            key = mix(key, text[at])
-        homes[k] = home_slot(key, buckets)
+        homes[k] = home_slot(hash_ids(text[starts[k] : starts[k] + lengths[k]]), buckets)
     return homes
 
 

@@ -4,7 +4,7 @@ The word channel and the phrase channel are both this table. They differ in how 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -127,6 +127,13 @@ class StoredChannel:
         if options.hidden.view(np.uint32).max(initial=0) >= len(self.hidden):
             raise ModelError("the model is damaged: its phrase table has changed")
         return options
+
+    def counting_words(self) -> Self:
+        """The same channel with one more feature, `words`: the length of the output."""
+        shapes, listing = self.listing.shapes, self.listing
+        lengths = Packed(shapes.codes, shapes.book[:, :1].astype(np.float32))
+        listing = listing._replace(features=(*listing.features, lengths))
+        return replace(self, listing=listing, columns=self.columns | {"words": 1.0})
 
     def to_record(self) -> Record:
         """Without the hidden vocabulary, which the prior usually shares and saves."""

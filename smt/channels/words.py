@@ -37,7 +37,7 @@ from smt.text.vocabulary import START
 _NULL = START
 
 # Chosen on the Multi30k and Tanaka dev sets.
-_FAINT_LINK = 0.1  # A doubtful link serves better than none.
+FAINT_LINK = 0.1  # A doubtful link serves better than none.
 _SOURCES = 10  # Hidden words offered for one observed run.
 _RAREST_SOURCE, _RAREST_NULL = 0.01, 0.2  # As shares of the run's occurrences.
 _LEADS = 8  # Sequences of infertile words offered before one hidden word.
@@ -79,7 +79,7 @@ def word_channel(
     observed, hidden = paired(observed, hidden)
     if links is None:
         observed, hidden = trainable(observed, hidden)
-        links = JointModel.train(observed, hidden).align(observed, hidden, _FAINT_LINK)
+        links = JointModel.train(observed, hidden).align(observed, hidden, FAINT_LINK)
     x, t, size = observed.sentences, hidden.sentences, len(hidden.vocabulary)
     cepts = find_cepts(x, t, links)
     heads = np.where(cepts.owners == FROM_NULL, _NULL, t.ids[cepts.owners])
@@ -106,7 +106,7 @@ def word_channel(
         turns=_log_turns(observed, cepts, run)[source].astype(np.float32),
         copied=np.zeros(len(source), bool),
     )
-    limit = distortion_limit(cepts.jumps) if limit is None else limit
+    limit = distortion_limit(x, t, links) if limit is None else limit
     reordering = Reordering(_log_widths(cepts, limit), ("orientation",) * 2 * ORIENTATIONS)
     columns = {"translation": 0.0, "fertility": 0.0}
     vocabularies = observed.vocabulary, hidden.vocabulary

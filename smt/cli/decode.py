@@ -35,7 +35,9 @@ from smt.cli import options
 def decode(
     model: str, file: str | None, beam: int | None, nbest: int | None, as_json: bool, encoding: str
 ) -> None:
-    """Translate FILE, or standard input, line by line.
+    """Translate, correct or tag FILE, line by line.
+
+    MODEL decides which. Without FILE, each line of standard input is answered as it arrives.
 
     \b
     Example:

@@ -18,8 +18,10 @@ from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
 from smt.cli.lm import lm
+from smt.cli.moses import import_model
 from smt.cli.tag import tag
 from smt.cli.train import train
+from smt.cli.tune import tune
 
 
 class _Commands(click.Group):
@@ -47,7 +49,9 @@ def smt() -> None:
 
 
 smt.add_command(train)
+smt.add_command(tune)
 smt.add_command(decode)
+smt.add_command(import_model)
 smt.add_command(align)
 smt.add_command(filter_corpus)
 smt.add_command(dictionary)

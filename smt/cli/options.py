@@ -44,6 +44,9 @@ encoding = click.option(
 pretokenized = click.option(
     "--pretokenized", is_flag=True, help="Split on white space and keep the tokens as they are."
 )
+seed = click.option(
+    "--seed", default=0, show_default=True, metavar="N", help="The same seed gives the same result."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 model_output = click.option(
     "-o", "--output", required=True, metavar="MODEL", help="Folder to save the model in."

@@ -13,9 +13,9 @@ from smt.correct.typed import Token, read_tokens, written_like
 from smt.lm.ngram import NgramModel
 from smt.model.hypothesis import Hypothesis
 from smt.model.noisy_channel import NoisyChannel
+from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
 from smt.text.lines import Text, read_batches
-from smt.translate.translation import best_combinations
 
 _SEARCH = BeamSearch(beam=30, options=16)
 _PIECE_TOKENS = 2000  # A longer line is searched in pieces.

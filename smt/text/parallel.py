@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from smt.base.arrays import Offsets
 from smt.base.errors import InputError
 from smt.text.corpus import Corpus
 from smt.text.lines import Text, drop_trailing_blanks, name_of, read_lines
@@ -40,7 +41,8 @@ class Cleaner:
         self.left_out["empty"] += keep.count(False)
         return list(compress(source, keep)), list(compress(target, keep))
 
-    def drop_unalignable(self, source: Corpus, target: Corpus) -> tuple[Corpus, Corpus]:
+    def alignable(self, source: Corpus, target: Corpus) -> Offsets:
+        """The indices of the pairs to keep."""
         shorter, longer = np.sort([source.sentences.lengths, target.sentences.lengths], axis=0)
         keep = np.ones(len(source), bool)
         for reason, is_unfit in [
@@ -50,10 +52,7 @@ class Cleaner:
         ]:
             self.left_out[reason] += int((keep & is_unfit).sum())
             keep &= ~is_unfit
-        if keep.all():
-            return source, target
-        rows = np.flatnonzero(keep)
-        return source.take(rows).compact(), target.take(rows).compact()
+        return np.flatnonzero(keep)
 
     def __str__(self) -> str:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+self.left_out).items())

@@ -77,6 +77,10 @@ class Vocabulary:
         ids[:FIRST_WORD] = range(FIRST_WORD)
         return ids
 
+    def or_equal(self, other: "Vocabulary") -> "Vocabulary":
+        """The other if it has the same words and ids, so that one copy serves; or else this."""
+        return other if all(map(np.array_equal, self.spans, other.spans)) else self
+
     def union(self, other: "Vocabulary") -> "Vocabulary":
         """These words, with the same ids, and then the other's that are new."""
         ours = take_spans(self.spans, np.arange(FIRST_WORD, len(self)))

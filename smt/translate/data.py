@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from smt.base.arrays import Offsets
 from smt.base.errors import InputError
 from smt.base.progress import log
 from smt.base.storage import Record
@@ -10,51 +13,64 @@ from smt.text.languages import language_of
 from smt.text.lines import Text, name_of
 from smt.text.orthography import Orthography
 from smt.text.parallel import Cleaner, read_parallel
-from smt.text.vocabulary import UNKNOWN
+from smt.text.phrases import number_phrases
+from smt.translate.dev import DevSet, Orthographies
 
-_LINES_TO_CHECK = 200
+# Without a dev set, this share of the pairs is held out: no more than is useful, and none at all
+# if they would be too few to tune on.
+_HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 50, 1000
+_LONGEST_HELD_OUT = 60
 
 
 @dataclass(frozen=True)
 class TrainingData:
     source: Corpus
     target: Corpus
-    orthographies: tuple[Orthography, Orthography]
-    dev: tuple[list[str], list[str]] | None
+    orthographies: Orthographies
+    dev: DevSet | None
+    held_out: Offsets  # The pairs that serve as `dev`, if none was given.
     account: Record
 
 
 def read_training_data(
-    source: Text,
-    target: Text,
+    texts: tuple[Text, Text],
     dev: tuple[Text, Text] | None,
     languages: tuple[str | None, str | None],
     pretokenized: bool,
     encoding: str,
+    hold_out: np.random.Generator | None,
 ) -> TrainingData:
     cleaner = Cleaner()
-    source_lines, target_lines = _read_pairs(source, target, encoding, cleaner, "corpus")
-    dev_lines = _read_pairs(*dev, encoding, Cleaner(), "dev set") if dev else None
-    reader, x = Orthography.train(source_lines, languages[0] or language_of(source), pretokenized)
-    writer, t = Orthography.train(target_lines, languages[1] or language_of(target), pretokenized)
-    x, t = cleaner.drop_unalignable(x, t)
-    if len(x) == 0:
+    lines = read_pairs(*texts, encoding, "corpus", cleaner)
+    dev_lines = dev and read_pairs(*dev, encoding, "dev set", Cleaner())
+    (reader, x), (writer, t) = (
+        Orthography.train(side, language or language_of(text), pretokenized)
+        for side, language, text in zip(lines, languages, texts, strict=True)
+    )
+    rows = cleaner.alignable(x, t)
+    if len(rows) == 0:
         raise InputError(f"the corpus has no pair fit to train on: {cleaner}")
+    if len(rows) < len(x):
+        x, t = x.take(rows).compact(), t.take(rows).compact()
     log.info("%s sentence pairs, %s", f"{len(x):,}", cleaner)
+
+    held_out = _choose_held_out(x, hold_out) if hold_out and not dev else rows[:0]
+    if len(held_out):
+        dev_lines = [lines[0][k] for k in rows[held_out]], [lines[1][k] for k in rows[held_out]]
+    dev_set = DevSet.of(*dev_lines, (reader, writer)) if dev_lines else None
+    if dev_set:
+        dev_set.check_direction((reader, writer), x.vocabulary, t.vocabulary)
     account = {
         "pairs": len(x),
         "source_words": len(x.sentences.ids),
         "target_words": len(t.sentences.ids),
         "left_out": dict(+cleaner.left_out),
     }
-    data = TrainingData(x, t, (reader, writer), dev_lines, account)
-    if dev_lines:
-        _check_direction(data, *dev_lines)
-    return data
+    return TrainingData(x, t, (reader, writer), dev_set, held_out, account)
 
 
-def _read_pairs(
-    source: Text, target: Text, encoding: str, cleaner: Cleaner, role: str
+def read_pairs(
+    source: Text, target: Text, encoding: str, role: str, cleaner: Cleaner
 ) -> tuple[list[str], list[str]]:
     names = f"{name_of(source, 'the source')} and {name_of(target, 'the target')}"
     left, right = cleaner.drop_empty(*read_parallel(source, target, encoding))
@@ -65,20 +81,11 @@ def _read_pairs(
     return left, right
 
 
-def _check_direction(data: TrainingData, source: list[str], target: list[str]) -> None:
-    """Refuse a dev set whose words are better known to the opposite sides."""
-    sides = list(zip(data.orthographies, (data.source, data.target), strict=True))
-
-    def known(*texts: list[str]) -> float:
-        return sum(_share_known(*side, lines) for side, lines in zip(sides, texts, strict=True))
-
-    if known(target, source) > known(source, target) + 0.2:
-        raise InputError(
-            "the dev set's source and target look swapped: give them in the same order as the "
-            "training files"
-        )
-
-
-def _share_known(orthography: Orthography, corpus: Corpus, lines: list[str]) -> float:
-    ids = orthography.encode(lines[:_LINES_TO_CHECK]).under(corpus.vocabulary).sentences.ids
-    return float((ids != UNKNOWN).sum() / max(len(ids), 1))
+def _choose_held_out(source: Corpus, random: np.random.Generator) -> Offsets:
+    """Only sentences that occur once: a repeat would teach the model to trust its memory."""
+    ids, offsets = source.sentences
+    numbers, _ = number_phrases(ids, offsets[:-1], offsets[1:])
+    is_fit = (np.bincount(numbers)[numbers] == 1) & (np.diff(offsets) <= _LONGEST_HELD_OUT)
+    count = min(int(_HELD_OUT_SHARE * len(source)), _MOST_HELD_OUT, int(is_fit.sum()))
+    size = count if count >= _FEWEST_HELD_OUT else 0
+    return np.sort(random.choice(np.flatnonzero(is_fit), size, replace=False))

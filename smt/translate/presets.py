@@ -1,8 +1,107 @@
-"""The recipes that `train` offers."""
+"""The recipes that `train` offers. Each fills the same `NoisyChannel` with different tables."""
 
+from dataclasses import dataclass
+
+import numpy as np
+
+from smt.align.joint import JointModel
+from smt.align.links import Links
+from smt.base.checkpoints import Checkpoints
+from smt.base.progress import log
+from smt.base.storage import Record
+from smt.channels.distortion import distortion_limit
+from smt.channels.phrases.table import INITIAL_WEIGHTS, phrase_channel
+from smt.channels.stored import StoredChannel
+from smt.channels.words import FAINT_LINK, word_channel
+from smt.lm.ngram import NgramModel
+from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
+from smt.text.corpus import Corpus
+from smt.translate.data import TrainingData
+from smt.translate.priors import PriorRecipe
+from smt.tuning.tuner import Tuned, tune_weights
+
+_PHRASE_LINK = 0.5  # Fewer, surer links allow more phrases, which Japanese needs.
 
 
 def default_search(distortion_limit: int) -> BeamSearch:
     """Freer word order needs a wider beam."""
     return BeamSearch(beam=50 * max(distortion_limit, 4), options=20, margin=12)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One training run: its data, its settings and the stages that it has finished."""
+
+    data: TrainingData
+    prior: PriorRecipe
+    distortion_limit: int | None
+    seed: int
+    checkpoints: Checkpoints
+
+    def links(self, threshold: float) -> Links:
+        def align() -> Links:
+            x, t = self.data.source, self.data.target
+            return JointModel.train(x, t).align(x, t, threshold)
+
+        return self.checkpoints.stage("Aligning", align, Links._asdict, lambda r: Links(**r))
+
+    def train_prior(self, target: Corpus, name: str = "Prior") -> NgramModel:
+        dev = self.data.dev and self.data.dev.target
+        saving = NgramModel.to_record, NgramModel.from_record
+        prior = self.checkpoints.stage(name, lambda: self.prior.train(target, dev), *saving)
+        prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)
+        return prior
+
+
+def classic(job: Job) -> tuple[NoisyChannel, Record]:
+    """Bayes' rule itself: the word channel, an n-gram prior and unit weights."""
+    x, t, links = job.data.source, job.data.target, job.links(FAINT_LINK)
+    channel = job.checkpoints.stage(
+        "Channel",
+        lambda: word_channel(x, t, links, job.distortion_limit),
+        StoredChannel.to_record,
+        lambda record: StoredChannel.from_record(record, t.vocabulary),
+    )
+    search = BeamSearch(beam=50 * max(channel.reordering.limit, 4), options=50, margin=12)
+    return NoisyChannel(job.train_prior(t), channel, search=search), {}
+
+
+def standard(job: Job) -> tuple[NoisyChannel, Record]:
+    """Phrases, a longer prior and tuned weights."""
+    data, links = job.data, job.links(_PHRASE_LINK)
+    limit = job.distortion_limit
+    if limit is None:
+        limit = distortion_limit(data.source.sentences, data.target.sentences, links)
+
+    def build(rows: np.ndarray, weights: dict[str, float], suffix: str = "") -> NoisyChannel:
+        x, t = data.source.take(rows), data.target.take(rows)
+        channel = job.checkpoints.stage(
+            f"Phrases{suffix}",
+            lambda: phrase_channel(x, t, links.take(rows), limit),
+            StoredChannel.to_record,
+            lambda record: StoredChannel.from_record(record, t.vocabulary),
+        )
+        prior = job.train_prior(t, f"Prior{suffix}")
+        return NoisyChannel(prior, channel, weights=weights, search=default_search(limit))
+
+    everything = np.arange(len(data.source))
+    if (dev := data.dev) is None:
+        log.info("Too few pairs to hold some out for tuning, so the weights are the usual ones.")
+        return build(everything, INITIAL_WEIGHTS), {}
+    model = build(np.delete(everything, data.held_out), INITIAL_WEIGHTS)
+    tuned = job.checkpoints.stage(
+        "Tuning",
+        lambda: tune_weights(model, list(dev.source), list(dev.target), job.seed),
+        Tuned._asdict,
+        lambda record: Tuned(**record),
+    )
+    model = NoisyChannel(model.prior, model.channel, weights=tuned.weights, search=model.search)
+    report = {"tuning_bleu": tuned.history} | dev.score(model, data.orthographies)
+    if len(data.held_out):  # They have done their work, and the model may learn from them too.
+        model = build(everything, tuned.weights, " from all pairs")
+    return model, report
+
+
+PRESETS = {"standard": (standard, 5), "classic": (classic, 3)}
+"""Each preset's recipe, and the order of its prior."""

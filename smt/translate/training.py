@@ -1,69 +1,112 @@
-"""From parallel text to a translator."""
+"""From parallel text to a translator, and from a translator to a better tuned one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from smt.base.checkpoints import Checkpoints
 from smt.base.errors import InputError, require_range
-from smt.base.progress import log, stage
-from smt.channels.words import word_channel
+from smt.base.progress import stage
+from smt.base.storage import PathLike, check_destination
+from smt.channels.stored import StoredChannel
 from smt.lm.automaton import MAX_ORDER
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.options import MAX_DISTORTION
-from smt.search.beam import BeamSearch
-from smt.text.lines import Text
-from smt.translate.data import TrainingData, read_training_data
+from smt.text.lines import Text, read_lines
+from smt.text.parallel import Cleaner
+from smt.translate.data import TrainingData, read_pairs, read_training_data
+from smt.translate.dev import DevSet, announce
+from smt.translate.presets import PRESETS, Job
+from smt.translate.priors import PriorRecipe
 from smt.translate.translator import Translator
+from smt.tuning.tuner import tune_weights
 
-PRESETS = ("classic",)
+_MAX_SEED = 2**63
 
 
 def train(
     source: Text,
     target: Text,
     *,
-    preset: str = "classic",
+    output: PathLike | None = None,
+    preset: str = "standard",
     dev: tuple[Text, Text] | None = None,
     pretokenized: bool = False,
     source_language: str | None = None,
     target_language: str | None = None,
+    target_text: Sequence[PathLike | Sequence[str]] = (),
+    lm: NgramModel | PathLike | None = None,
     order: int | None = None,
     distortion_limit: int | None = None,
+    seed: int = 0,
     encoding: str = "utf-8",
 ) -> Translator:
     """Train a translator on two files, or two lists of strings, with one sentence a line.
 
-    Languages come from the files' extensions unless they are given. `dev` is held-out text,
-    on which the model's BLEU is reported.
+    Languages come from the files' extensions unless they are given. `dev` is held-out text to tune
+    on. `target_text` lists more texts for the prior, and `lm` is a ready one. With `output`, the
+    model is saved there, and an interrupted run resumes from its last finished stage.
     """
     if preset not in PRESETS:
         raise InputError(f"the preset must be one of {', '.join(PRESETS)}, not {preset}")
-    require_range("the order", 1 if order is None else order, 1, MAX_ORDER)
+    recipe, usual_order = PRESETS[preset]
+    order = usual_order if order is None else order
+    require_range("the order", order, 1, MAX_ORDER)
     require_range("the distortion limit", distortion_limit or 0, 0, MAX_DISTORTION)
+    require_range("the seed", seed, 0, _MAX_SEED)
+    if output is not None:
+        check_destination(output)
     with stage("Reading"):
+        hold_out = None if preset == "classic" else np.random.default_rng(seed)
         languages = source_language, target_language
-        data = read_training_data(source, target, dev, languages, pretokenized, encoding)
-    model = _classic(data, order or 3, distortion_limit)
-    translator = Translator(model, *data.orthographies, {"preset": preset, **data.account})
-    return _with_dev_score(translator, *data.dev) if data.dev else translator
+        data = read_training_data(
+            (source, target), dev, languages, pretokenized, encoding, hold_out
+        )
+        texts = [target_text] if isinstance(target_text, str) else target_text
+        extra = [data.orthographies[1].encode(read_lines(text, encoding)) for text in texts]
+        ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
+        prior = PriorRecipe(order, extra, ready)
+        prior.check(data.target)
+    checkpoints = Checkpoints(output, [preset, distortion_limit, seed, *_inputs(data, prior)])
+    model, report = recipe(Job(data, prior, distortion_limit, seed, checkpoints))
+    if data.dev and not report:
+        report = data.dev.score(model, data.orthographies)
+    translator = Translator(model, *data.orthographies, {"preset": preset} | data.account | report)
+    if output is not None:
+        translator.save(output)
+        checkpoints.clear()
+    announce(report)
+    return translator
 
 
-def _classic(data: TrainingData, order: int, distortion_limit: int | None) -> NoisyChannel:
-    """Bayes' rule itself: the word channel, an n-gram prior and unit weights."""
-    with stage("Channel"):
-        channel = word_channel(data.source, data.target, limit=distortion_limit)
-    with stage("Prior"):
-        prior = NgramModel.train(data.target, order)
-    return NoisyChannel(
-        prior, channel, search=BeamSearch(50 * max(channel.reordering.limit, 4), 50, 12)
-    )
+def tune(
+    translator: Translator, source: Text, target: Text, *, seed: int = 0, encoding: str = "utf-8"
+) -> Translator:
+    """The same tables under weights tuned on these pairs, such as a sample of a new domain."""
+    require_range("the seed", seed, 0, _MAX_SEED)
+    old, sides = translator.model, (translator.source, translator.target)
+    dev = DevSet.of(*read_pairs(source, target, encoding, "dev set", Cleaner()), sides)
+    channel: StoredChannel = old.channel
+    dev.check_direction(sides, channel.observed, channel.hidden)
+    weights = old.weights
+    if "words" not in weights:  # Under Bayes' rule, length has no weight of its own.
+        channel, weights = channel.counting_words(), weights | {"words": 0.0}
+    with stage("Tuning"):
+        model = NoisyChannel(old.prior, channel, weights=weights, search=old.search)
+        tuned = tune_weights(model, list(dev.source), list(dev.target), seed)
+    model = NoisyChannel(old.prior, channel, weights=tuned.weights, search=old.search)
+    report = {"tuning_bleu": tuned.history} | dev.score(model, sides)
+    announce(report)
+    return replace(translator, model=model, training=translator.training | report)
 
 
-def _with_dev_score(translator: Translator, source: list[str], target: list[str]) -> Translator:
-    from smt.metrics.evaluation import evaluate
-
-    output = [translation.text for translation in translator.translate_all(source)]
-    side = translator.target
-    scores = evaluate(output, target, pretokenized=side.pretokenized, language=side.language)
-    log.info("Dev BLEU %.1f, chrF %.1f", scores.bleu, scores.chrf)
-    figures = {"dev_bleu": round(scores.bleu, 2), "dev_chrf": round(scores.chrf, 2)}
-    return replace(translator, training={**translator.training, **figures})
+def _inputs(data: TrainingData, prior: PriorRecipe) -> Iterator[object]:
+    """Everything that a stage's result depends on."""
+    dev = (data.dev.source, data.dev.target) if data.dev else ()
+    for corpus in (data.source, data.target, *dev, *prior.extra):
+        yield from (*corpus.sentences, *corpus.vocabulary.spans)
+    yield from (prior.order, data.held_out)
+    if prior.ready:
+        yield from (prior.ready.arcs.view(np.uint8), *prior.ready.vocabulary.spans)

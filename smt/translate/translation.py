@@ -1,6 +1,5 @@
 """A translated line."""
 
-import heapq
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -53,25 +52,3 @@ def assemble(
     return Translation(
         text, score, dict(features), tuple(source_words), tuple(target_words), tuple(links)
     )
-
-
-def best_combinations(lists: Sequence[Sequence[Hypothesis]], n: int) -> list[list[Hypothesis]]:
-    """The n best ways to pick one hypothesis from each list. The lists are sorted, best first."""
-    best: list[tuple[float, Any]] = [(0.0, None)]  # A score, and the picks as a linked list.
-    for guesses in lists:
-        # The pair of ranks (i, j) trails (i + 1)(j + 1) - 1 others, so most need not be made.
-        longer = (
-            (score + guess.score, (guess, picks))
-            for i, (score, picks) in enumerate(best)
-            for guess in guesses[: n // (i + 1)]
-        )
-        best = heapq.nlargest(n, longer, key=lambda combination: combination[0])
-    return [_unlink(picks) for _, picks in best]
-
-
-def _unlink(picks: Any) -> list[Hypothesis]:
-    guesses = []
-    while picks:
-        guess, picks = picks
-        guesses.append(guess)
-    return guesses[::-1]

@@ -10,11 +10,12 @@ from smt.base.storage import PathLike, Record
 from smt.channels.stored import StoredChannel
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
+from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
 from smt.text.lines import Text, read_batches, read_lines
 from smt.text.orthography import Orthography
 from smt.text.vocabulary import Vocabulary
-from smt.translate.translation import Translation, assemble, best_combinations
+from smt.translate.translation import Translation, assemble
 
 
 @dataclass(frozen=True, eq=False)

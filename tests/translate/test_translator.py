@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import smt
+from smt.model.paragraphs import best_combinations
 from smt.text.lines import read_lines
-from smt.translate.translation import best_combinations
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""The phrase channel: every pair of phrases that the word links allow, counted and scored."""

@@ -1,0 +1,117 @@
+"""The features of each phrase pair, and which pairs are worth keeping.
+
+Relative frequencies are discounted as in Kneser-Ney, because most pairs are seen once. Features
+for the raw counts let tuning decide how far to trust such pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smt.base.arrays import Array, Ids, Offsets, best_in_groups, offsets_of
+from smt.base.grouping import number_keys
+from smt.base.jit import kernel
+from smt.base.packing import Packed
+from smt.channels.phrases.lexical import RunningSums
+from smt.estimation import estimate, estimate_sparse, log
+from smt.options import ORIENTATIONS
+
+# Each feature's value for a word that is passed through, and its weight before tuning. The
+# weights are the rounded means of those tuned on the Multi30k, Tanaka and Hansards dev sets.
+FEATURES = {
+    "channel": (0.0, 0.7),  # log P(observed | hidden)
+    "direct": (0.0, 0.7),  # log P(hidden | observed)
+    "rare pair": (0.0, -0.7),  # 1 / count
+    "rare observed": (0.0, 0.0),
+    "rare hidden": (0.0, 0.0),
+    "lexical channel": (0.0, 0.3),
+    "lexical direct": (0.0, 0.1),
+    "words": (1.0, 1.1),
+    "phrases": (1.0, 0.4),
+    "unlinked observed": (0.0, 0.3),
+    "unlinked hidden": (0.0, 0.2),
+}
+
+_DISCOUNTS = np.array([0, 0.85, 1.2, 1.4], np.float32)
+_TURN_ALPHA = 1.5
+_KEPT = 30  # Options for one observed phrase. The search picks among them by the tuned weights.
+_LONGEST_SINGLETON = 3  # Longer pairs seen once are half the table, and add nothing on dev sets.
+_PRECISION = 1 / 8
+
+
+class Corpora(NamedTuple):
+    """What scoring needs to know about the whole corpus."""
+
+    observed: RunningSums
+    hidden: RunningSums
+    link_offsets: (
+        Offsets  # Hidden token k is linked to partners[link_offsets[k]:link_offsets[k + 1]].
+    )
+    partners: Ids
+
+
+class Scored(NamedTuple):
+    """Some observed phrases, and the options of each in turn."""
+
+    observed_starts: Ids
+    observed_lengths: Array
+    counts: Offsets
+    hidden_starts: Ids
+    blocks: tuple[Packed, ...]  # Shapes, turns, then blocks of features.
+
+
+def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
+    """Score a partition that holds every pair of its observed phrases."""
+    phrase, _ = number_keys(np.ascontiguousarray(pairs["observed_key"]))
+    observed_counts = np.bincount(phrase, pairs["count"]).astype(np.float32)
+    rows = np.flatnonzero((pairs["count"] > 1) | (pairs["observed_length"] <= _LONGEST_SINGLETON))
+    pairs, phrase = pairs.take(rows), phrase[rows]
+    blocks = _features(pairs, observed_counts[phrase], corpora)
+    weights = np.array([weight for _, weight in FEATURES.values()], np.float32)
+    weights[list(FEATURES).index("words")] -= 1.5  # In place of the prior, which charges for words.
+    rows = best_in_groups(phrase, (np.hstack(blocks) * weights).sum(axis=1), _KEPT)
+    pairs, counts = pairs.take(rows), np.bincount(phrase[rows])
+    counts = counts[counts > 0]
+    firsts = pairs.take(offsets_of(counts)[:-1])
+    packed = (
+        Packed.of(_shapes(pairs, corpora.link_offsets, corpora.partners, longest)),
+        _log_turns(pairs["turns"]),
+        *(Packed.rounded(block.take(rows, axis=0), _PRECISION) for block in blocks),
+    )
+    observed = firsts["observed_start"].copy(), firsts["observed_length"].copy()
+    return Scored(*observed, counts, pairs["hidden_start"].copy(), packed)
+
+
+def _features(pairs: Array, observed_counts: Array, corpora: Corpora) -> list[Array]:
+    """The columns of FEATURES, in blocks whose rows repeat often."""
+    counts, hidden_counts = (pairs[name].astype(np.float32) for name in ("count", "hidden_count"))
+    discounted = counts - _DISCOUNTS[np.minimum(pairs["count"], 3)]
+    x_lexical, x_unlinked = corpora.observed.over(pairs["observed_start"], pairs["observed_length"])
+    t_lexical, t_unlinked = corpora.hidden.over(pairs["hidden_start"], pairs["hidden_length"])
+    frequencies = [log(estimate_sparse(discounted, n, 1)) for n in (hidden_counts, observed_counts)]
+    blocks = [
+        [*frequencies, 1 / counts, 1 / observed_counts, 1 / hidden_counts],
+        [x_lexical, t_lexical],
+        [pairs["hidden_length"], np.ones(len(pairs)), x_unlinked, t_unlinked],
+    ]
+    return [np.stack(block, axis=1, dtype=np.float32) for block in blocks]
+
+
+def _log_turns(counts: Array) -> Packed:
+    codes, book = Packed.of(np.ascontiguousarray(counts).view(np.uint32))
+    by_side = book.view(np.uint16).reshape(-1, 2, ORIENTATIONS)
+    scores = log(estimate(by_side, _TURN_ALPHA)).reshape(-1, 2 * ORIENTATIONS)
+    recode, rounded = Packed.rounded(scores, _PRECISION)
+    return Packed(recode.take(codes), rounded)
+
+
+@kernel
+def _shapes(pairs: Array, link_offsets: Offsets, partners: Ids, longest: int) -> Array:
+    shapes = np.zeros((len(pairs), 1 + longest), np.uint32)
+    for k in range(len(pairs)):
+        shapes[k, 0] = pairs[k].hidden_length
+        for word in range(pairs[k].hidden_length):
+            token = pairs[k].hidden_start + word
+            for link in range(link_offsets[token], link_offsets[token + 1]):
+                shapes[k, 1 + word] |= 1 << (partners[link] - pairs[k].observed_start)
+    return shapes

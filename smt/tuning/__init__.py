@@ -1,0 +1,1 @@
+"""Choosing the weights of a model's features, by BLEU on held-out text."""

@@ -1,0 +1,113 @@
+"""Tuning: decode the dev set, pool the candidates, optimise on the pool, and go round again.
+
+The dev set's options are looked up once and kept, so a round is only search and arithmetic.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from smt.base.arrays import Doubles, Floats, Ids, offsets_of, row_of_each
+from smt.base.grouping import group_by
+from smt.base.packing import Packed
+from smt.base.parallel import run_all
+from smt.base.progress import log
+from smt.channels.unknown import UNKNOWN_FEATURE
+from smt.metrics.statistics import bleu, bleu_statistics
+from smt.model.noisy_channel import NoisyChannel, in_batches
+from smt.model.sequences import Batch, hidden_sentences
+from smt.search.features import PRIOR
+from smt.text.corpus import Corpus, Sentences
+from smt.text.vocabulary import UNKNOWN
+from smt.tuning.mira import Pool, mira
+
+ROUNDS = 5
+
+_CANDIDATES = 100  # For each sentence in each round.
+_EPOCHS, _RUNS = 20, 2
+_STEP_SIZE, _DECAY = 0.01, 0.999
+_PRIOR_WEIGHT = 0.1  # The scale at which a unit of score is worth a unit of MIRA's loss.
+_BATCH_WORDS = 1000
+
+
+class Tuned(NamedTuple):
+    weights: dict[str, float]
+    history: list[float]  # BLEU over tokens at the start of each round.
+
+
+class _Candidates(NamedTuple):
+    sentences: Ids
+    features: Floats
+    statistics: Floats
+
+
+def tune_weights(
+    model: NoisyChannel,
+    observed: Sequence[Sequence[str]],
+    references: Sequence[Sequence[str]],
+    seed: int = 0,
+    rounds: int = ROUNDS,
+) -> Tuned:
+    """Weights that raise the BLEU of the model's output. The prior's weight stays at 1."""
+    batches = list(in_batches(observed, _BATCH_WORDS))
+    bounds = list(pairwise(offsets_of(list(map(len, batches))).tolist()))
+    prepared = run_all(model.decoder.prepare, batches)
+    wanted = [_in_ids_of(b, references[slice(*at)]) for b, at in zip(prepared, bounds, strict=True)]
+    weights = np.array(list(model.weights.values()))
+    is_free = np.array([name != UNKNOWN_FEATURE for name in model.weights])
+    search = replace(model.search, beam=max(model.search.beam // 2, 1))
+
+    def decode(k: int) -> _Candidates:
+        derivations, features = model.decoder.search(prepared[k], weights, search, _CANDIDATES)
+        outputs = hidden_sentences(prepared[k].proposals, derivations)
+        statistics = bleu_statistics(outputs, derivations.lists, wanted[k])
+        sentences = bounds[k][0] + row_of_each(derivations.lists)
+        return _Candidates(sentences, features[:, is_free].astype(np.float32), statistics)
+
+    random, history = np.random.default_rng(seed), []
+    found: list[_Candidates] = []
+    for round_ in range(rounds):
+        latest = run_all(decode, range(len(prepared)))
+        history.append(bleu(np.sum([_best_of(candidates) for candidates in latest], axis=0)))
+        log.info("Tuning round %d of %d: BLEU %.1f on tokens", round_ + 1, rounds, history[-1])
+        found = [_distinct(found + latest)]
+        weights[is_free] = _optimise(_pool(found[0]), weights[is_free], random)
+    return Tuned(dict(zip(model.weights, weights.tolist(), strict=True)), history)
+
+
+def _in_ids_of(batch: Batch, references: Sequence[Sequence[str]]) -> Sentences:
+    """References in the ids of a batch's outputs. A word that none can hold matches nothing."""
+    corpus, vocabulary, new = Corpus.of(references), *batch.proposals[2:]
+    ids = vocabulary.ids_from(corpus.vocabulary)
+    ids[corpus.vocabulary.ids(new)] = len(vocabulary) + np.arange(len(new))
+    ids[UNKNOWN] = UNKNOWN
+    return corpus.sentences._replace(ids=ids[corpus.sentences.ids])
+
+
+def _best_of(candidates: _Candidates) -> Doubles:
+    is_first = np.diff(candidates.sentences, prepend=-1) > 0
+    return candidates.statistics[is_first].sum(axis=0, dtype=np.float64)
+
+
+def _distinct(found: list[_Candidates]) -> _Candidates:
+    sentences, features, statistics = map(np.concatenate, zip(*found, strict=True))
+    rows = Packed.of(np.hstack([sentences[:, None].view(np.float32), features, statistics])).book
+    return _Candidates(rows[:, 0].view(np.int32), *np.hsplit(rows[:, 1:], [features.shape[1]]))
+
+
+def _pool(candidates: _Candidates) -> Pool:
+    order, lists = group_by(candidates.sentences.copy(), int(candidates.sentences.max()) + 1)
+    features, statistics = run_all(lambda table: table[order].T.copy(), candidates[1:])
+    return Pool(np.unique(lists), features, statistics)
+
+
+def _optimise(pool: Pool, weights: Doubles, random: np.random.Generator) -> Doubles:
+    """The mean of a few runs of MIRA, each through the sentences in its own order."""
+    sentences = np.tile(np.arange(len(pool.lists) - 1), (_RUNS, _EPOCHS, 1))
+    orders = random.permuted(sentences, axis=2).reshape(_RUNS, -1)
+    start = weights * _PRIOR_WEIGHT / (abs(weights[PRIOR]) or 1)
+    tuned = np.mean(run_all(lambda order: mira(pool, start, order, _STEP_SIZE, _DECAY), orders), 0)
+    return tuned / (abs(tuned[PRIOR]) or 1)
