@@ -20,6 +20,7 @@ MAX_NBEST = 10_000
 MAX_WORDS = 10_000  # In one sentence.
 
 _MEMO_SIZE = 1 << 13
+_JUMP_DREAD = 1.0  # Nats that a jump still to come is expected to cost beyond its own score.
 
 
 class Derivations(NamedTuple):
@@ -63,7 +64,8 @@ class BeamSearch:
         # Alternatives lie below the best, so a list needs more room than the best alone.
         margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)
         model = Model(arcs, choices, weights, self.beam, margin, len(options.turns) > 0)
-        work = _workspace(spans, self.beam, weights.jumps)
+        is_jump = np.arange(len(weights.jumps)) != len(weights.jumps) // 2
+        work = _workspace(spans, self.beam, weights.jumps - _JUMP_DREAD * weights.prior * is_jump)
         room = 4 * n * (longest + 1)
         while True:
             counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)

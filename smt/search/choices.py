@@ -12,13 +12,13 @@ from smt.base.arrays import Array, Doubles, Floats, Ids, Offsets
 from smt.base.bits import home_slot, mix
 from smt.base.jit import kernel, step
 from smt.lm.automaton import ROOT, advance
-from smt.options import ENTER, LEAVE, ORIENTATIONS, Options
+from smt.options import LEAVE, ORIENTATIONS, Options
 from smt.search.heap import entry, heapify, index_of, pop, priority_of
 
 CHOICE = np.dtype(
     [
         ("score", "f8"),  # The channel's weighted features.
-        ("estimate", "f4"),  # The same, plus the prior's score without context.
+        ("estimate", "f4"),  # The same, plus what the prior may well give it in context.
         ("option", "i4"),
         ("first", "i4"),  # Its words are tokens[first:last].
         ("last", "i4"),
@@ -29,6 +29,11 @@ CHOICE = np.dtype(
 # A hidden word; then, without context, the state after it and the score of the words after it.
 TOKEN = np.dtype([("word", "i4"), ("state", "i4"), ("rest", "f8")])
 MEMO = np.dtype([("key", "i8"), ("score", "f8"), ("state", "i8")])
+
+# Context usually helps, so a score without it is too low a guess. These are in the prior's nats,
+# and were chosen for the fewest search errors on the Multi30k and Tanaka dev sets.
+_HOPE, _HOPE_SHARE = 2.0, 0.3  # For a candidate: a bonus, and a share of its first two words' cost.
+_FUTURE_HOPE = 1.5
 
 
 class Weights(NamedTuple):
@@ -67,7 +72,7 @@ def rank_options(options: Options, words: Ids, arcs: Array, weights: Weights, mo
             if np.isfinite(estimate):  # A zero probability rules an option out at any weight.
                 heap[size] = entry(estimate, option)
                 size += 1
-        _keep_best(options, weights, choices, group, heap[:size], most)
+        _keep_best(arcs, options, weights, choices, group, heap[:size], most)
     return choices
 
 
@@ -108,33 +113,48 @@ def _score_alone(arcs: Array, words: Ids, tokens: Array) -> float:
 
 @step
 def _keep_best(
-    options: Options, weights: Weights, choices: Choices, group: int, heap: Offsets, most: int
+    arcs: Array,
+    options: Options,
+    weights: Weights,
+    choices: Choices,
+    group: int,
+    heap: Offsets,
+    most: int,
 ) -> None:
     size, first = len(heap), choices.groups[group]
     choices.groups[group + 1] = first + min(size, most)
     choices.best[group] = -np.inf
     heapify(heap, size)
     for rank in range(first, choices.groups[group + 1]):
-        choice, option = choices.ranked[rank], index_of(heap[0])
-        choice.option, choice.estimate = option, priority_of(heap[0])
+        choice, option, alone = choices.ranked[rank], index_of(heap[0]), priority_of(heap[0])
+        size = pop(heap, size)
+        choice.option = option
         choice.first, choice.last = options.offsets[option], options.offsets[option + 1]
         choice.score = _weigh(options.features[option], weights.features)
-        hope = choice.estimate + _weigh_turns(choice, options.turns, weights.turns)
-        choices.best[group] = max(choices.best[group], hope)
-        size = pop(heap, size)
+        choice.estimate = alone + weights.prior * _hope(
+            arcs, choices.tokens[choice.first : choice.last]
+        )
+        _weigh_turns(choice, options.turns, weights.turns)
+        later = alone + weights.prior * _FUTURE_HOPE * (choice.last > choice.first)
+        choices.best[group] = max(choices.best[group], later)
 
 
 @step
-def _weigh_turns(choice: Any, turns: Floats, weights: Doubles) -> float:
-    """Fill a choice's `turns` and `leaving`; returns the most that they could add."""
+def _hope(arcs: Array, tokens: Array) -> float:
+    hope, state = _HOPE if len(tokens) else 0.0, ROOT
+    for token in tokens[:2]:
+        score, state = advance(arcs, state, token.word)
+        hope -= _HOPE_SHARE * score if score > -np.inf else 0.0
+    return hope
+
+
+@step
+def _weigh_turns(choice: Any, turns: Floats, weights: Doubles) -> None:
     for column in range(2 * ORIENTATIONS):
         choice.turns[column] = turns[choice.option, column] * weights[column] if len(turns) else 0
-    choice.leaving, entering, leaving = 0, -np.inf, -np.inf
+    choice.leaving = 0
     for turn in range(ORIENTATIONS):
         choice.leaving = mix(choice.leaving, np.float32(choice.turns[LEAVE + turn]).view(np.uint32))
-        entering = max(entering, choice.turns[ENTER + turn])
-        leaving = max(leaving, choice.turns[LEAVE + turn])
-    return entering + leaving
 
 
 @step
