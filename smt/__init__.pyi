@@ -36,6 +36,8 @@ from .metrics import compare as compare
 from .metrics import evaluate as evaluate
 from .model.hypothesis import Hypothesis as Hypothesis
 from .model.noisy_channel import NoisyChannel as NoisyChannel
+from .moses.exporting import export_moses as export_moses
+from .moses.importing import import_moses as import_moses
 from .search.beam import BeamSearch as BeamSearch
 from .tag.tagger import Tagger as Tagger
 from .tag.tagger import Tagging as Tagging

@@ -29,11 +29,20 @@ from smt.cli import options
     is_flag=True,
     help="Print an object a line, with the text, score, features and word links.",
 )
+@click.option(
+    "--moses", is_flag=True, help="Print n-best lists in Moses's format, with its features."
+)
 @options.encoding
 @options.threads
 @options.quiet
 def decode(
-    model: str, file: str | None, beam: int | None, nbest: int | None, as_json: bool, encoding: str
+    model: str,
+    file: str | None,
+    beam: int | None,
+    nbest: int | None,
+    as_json: bool,
+    moses: bool,
+    encoding: str,
 ) -> None:
     """Translate, correct or tag FILE, line by line.
 
@@ -46,12 +55,21 @@ def decode(
     from smt.loading import DECODERS, load
     from smt.text.lines import read_batches
 
+    if moses and as_json:
+        raise click.UsageError("give --moses or --json, not both")
     decoder = load(model, DECODERS)
+    if moses:
+        from smt.moses.layout import Layout
+
+        layout = Layout.of(decoder)
     number = 0
     for lines in read_batches(options.file_or_stdin(file), encoding):
         for answers in decoder.nbest_all(lines, nbest or 1, beam=beam):
             number += 1
-            options.print_lines(_format(number, answers, nbest is not None, as_json))
+            if moses:
+                options.print_lines(layout.nbest_line(number - 1, answer) for answer in answers)
+            else:
+                options.print_lines(_format(number, answers, nbest is not None, as_json))
 
 
 def _format(number: int, answers: Sequence[Any], as_list: bool, as_json: bool) -> Iterator[str]:

@@ -18,7 +18,7 @@ from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
 from smt.cli.lm import lm
-from smt.cli.moses import import_model
+from smt.cli.moses import export_model, import_model
 from smt.cli.tag import tag
 from smt.cli.train import train
 from smt.cli.tune import tune
@@ -52,6 +52,7 @@ smt.add_command(train)
 smt.add_command(tune)
 smt.add_command(decode)
 smt.add_command(import_model)
+smt.add_command(export_model)
 smt.add_command(align)
 smt.add_command(filter_corpus)
 smt.add_command(dictionary)

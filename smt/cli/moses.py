@@ -30,3 +30,31 @@ def import_model(ini: str, output: str) -> None:
     check_destination(output)
     import_moses(ini).save(output)
     log.info("Saved. Translate tokenised text with: smt decode %s FILE", shlex.quote(output))
+
+
+@click.command("export")
+@click.argument("model")
+@click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
+@options.threads
+@options.quiet
+def export_model(model: str, output: str) -> None:
+    """Write a translator as a Moses model.
+
+    FOLDER gets moses.ini, a phrase table, a reordering table and an ARPA file, which Moses and
+    Moses2 score as smt does. Their input must be tokenised as the model's was, with XML escapes.
+
+    \b
+    Example:
+      smt export de-en -o de-en-moses
+    """
+    from pathlib import Path
+
+    from smt.base.progress import log
+    from smt.moses.exporting import INI, export_moses
+    from smt.translate.translator import Translator
+
+    translator = Translator.load(model)
+    export_moses(translator, output)
+    log.info("Wrote %s", Path(output, INI))
+    if not translator.source.pretokenized:
+        log.warning("This model reads raw text. Moses needs it tokenised and truecased alike.")

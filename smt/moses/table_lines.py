@@ -172,7 +172,7 @@ def _next_word(text: Bytes, at: int) -> tuple[int, int]:
 
 @step
 def _is_blank(byte: int) -> bool:
-    return byte == _SPACE or byte == _TAB or byte == _RETURN  # noqa: SIM109 (a tuple is a loop)
+    return byte in (_SPACE, _TAB, _RETURN)
 
 
 @step
