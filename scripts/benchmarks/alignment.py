@@ -34,11 +34,11 @@ class _Result(NamedTuple):
 
 
 def hansards_100k(bench: Bench) -> None:
-    _report(list(_compare(bench, _hansards(bench, 100_000))))
+    _report(list(_compare(bench, hansards(bench, 100_000))))
 
 
 def hansards_1m(bench: Bench) -> None:
-    _report(list(_compare(bench, _hansards(bench, None))))
+    _report(list(_compare(bench, hansards(bench, None))))
 
 
 def xlwa(bench: Bench) -> None:
@@ -52,7 +52,7 @@ def xlwa(bench: Bench) -> None:
 
 def one_pair(bench: Bench) -> None:
     """New pairs, one at a time, through a loaded aligner. The peers have no such call."""
-    task, folder = _hansards(bench, 100_000), bench.work / "aligner"
+    task, folder = hansards(bench, 100_000), bench.work / "aligner"
     bench.smt("align", task.source, task.target, "--pretokenized", "--save", folder)
     aligner = Aligner.load(folder)
     pairs = list(zip(bench.lines("hansards/dev.en"), bench.lines("hansards/dev.fr"), strict=True))
@@ -62,7 +62,7 @@ def one_pair(bench: Bench) -> None:
     print_table(["median, ms", "mean, ms", "95th percentile, ms"], [row])
 
 
-def _hansards(bench: Bench, pairs: int | None) -> _Task:
+def hansards(bench: Bench, pairs: int | None) -> _Task:
     source, target = (
         bench.lines(f"hansards/gold-test.{side}") + bench.lines(f"hansards/train.{side}.xz")[:pairs]
         for side in ("en", "fr")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from nltk.translate import AlignedSent, IBMModel1
 
-from benchmarks.alignment import _hansards
+from benchmarks.alignment import hansards
 from benchmarks.harness import Bench, print_table, seconds_for
 from smt.align.ibm import METHODS, IbmModel
 from smt.text.corpus import Corpus
@@ -33,7 +33,7 @@ def model4_1m(bench: Bench) -> None:
 
 
 def _directions(bench: Bench, pairs: int | None, *methods: str) -> Iterator[list[object]]:
-    task = _hansards(bench, pairs)
+    task = hansards(bench, pairs)
     english, french = Corpus.read(task.source), Corpus.read(task.target)
     en, fr = (side.take(np.arange(len(task.gold))) for side in (english, french))
     for method in methods:

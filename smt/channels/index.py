@@ -79,8 +79,8 @@ def _homes(text: Ids, starts: Array, lengths: Array, buckets: int) -> Ids:
 @step
 def _find(index: PhraseIndex, key: np.uint64, words: Ids) -> int:
     bucket = home_slot(key, len(index.directory) - 1)
-    first = np.int64(index.directory[bucket])
-    last = min(np.int64(index.directory[bucket + 1]), len(index.starts), first + _MOST_PROBES)
+    first = int(index.directory[bucket])
+    last = min(int(index.directory[bucket + 1]), len(index.starts), first + _MOST_PROBES)
     for number in range(first, last):
         if index.lengths[number] == len(words):
             known, at = index.text[index.starts[number] :], 0

@@ -79,7 +79,8 @@ class Vocabulary:
 
     def or_equal(self, other: "Vocabulary") -> "Vocabulary":
         """The other if it has the same words and ids, so that one copy serves; or else this."""
-        return other if all(map(np.array_equal, self.spans, other.spans)) else self
+        is_same = np.array_equal(self._offsets, other._offsets)
+        return other if is_same and np.array_equal(self.spans.buffer, other.spans.buffer) else self
 
     def union(self, other: "Vocabulary") -> "Vocabulary":
         """These words, with the same ids, and then the other's that are new."""

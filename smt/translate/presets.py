@@ -21,12 +21,12 @@ from smt.translate.data import TrainingData
 from smt.translate.priors import PriorRecipe
 from smt.tuning.tuner import Tuned, tune_weights
 
-_PHRASE_LINK = 0.5  # Fewer, surer links allow more phrases, which Japanese needs.
+_PHRASE_LINK = 0.35  # The confidence that makes a link. Fewer links allow more phrases.
 
 
 def default_search(distortion_limit: int) -> BeamSearch:
     """Freer word order needs a wider beam."""
-    return BeamSearch(beam=50 * max(distortion_limit, 4), options=20, margin=12)
+    return BeamSearch(beam=40 * max(distortion_limit, 5), options=20, margin=14)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Job:
         return self.checkpoints.stage("Aligning", align, Links._asdict, lambda r: Links(**r))
 
     def train_prior(self, target: Corpus, name: str = "Prior") -> NgramModel:
-        dev = self.data.dev and self.data.dev.target
+        dev = self.data.dev.target if self.data.dev else None
         saving = NgramModel.to_record, NgramModel.from_record
         prior = self.checkpoints.stage(name, lambda: self.prior.train(target, dev), *saving)
         prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)

@@ -19,17 +19,17 @@ from smt.options import ORIENTATIONS
 # Each feature's value for a word that is passed through, and its weight before tuning. The
 # weights are the rounded means of those tuned on the Multi30k, Tanaka and Hansards dev sets.
 FEATURES = {
-    "channel": (0.0, 0.7),  # log P(observed | hidden)
-    "direct": (0.0, 0.7),  # log P(hidden | observed)
-    "rare pair": (0.0, -0.7),  # 1 / count
-    "rare observed": (0.0, 0.0),
-    "rare hidden": (0.0, 0.0),
+    "channel": (0.0, 0.9),  # log P(observed | hidden)
+    "direct": (0.0, 1.0),  # log P(hidden | observed)
+    "rare pair": (0.0, -0.55),  # 1 / count
+    "rare observed": (0.0, -0.3),
+    "rare hidden": (0.0, -0.6),
     "lexical channel": (0.0, 0.3),
-    "lexical direct": (0.0, 0.1),
-    "words": (1.0, 1.1),
-    "phrases": (1.0, 0.4),
-    "unlinked observed": (0.0, 0.3),
-    "unlinked hidden": (0.0, 0.2),
+    "lexical direct": (0.0, 0.0),
+    "words": (1.0, 0.6),
+    "phrases": (1.0, 0.55),
+    "unlinked observed": (0.0, 0.25),
+    "unlinked hidden": (0.0, 0.4),
 }
 
 _DISCOUNTS = np.array([0, 0.85, 1.2, 1.4], np.float32)
@@ -68,7 +68,7 @@ def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
     pairs, phrase = pairs.take(rows), phrase[rows]
     blocks = _features(pairs, observed_counts[phrase], corpora)
     weights = np.array([weight for _, weight in FEATURES.values()], np.float32)
-    weights[list(FEATURES).index("words")] -= 1.5  # In place of the prior, which charges for words.
+    weights[list(FEATURES).index("words")] -= 1  # In place of the prior, which charges for words.
     rows = best_in_groups(phrase, (np.hstack(blocks) * weights).sum(axis=1), _KEPT)
     pairs, counts = pairs.take(rows), np.bincount(phrase[rows])
     counts = counts[counts > 0]

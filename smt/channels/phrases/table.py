@@ -23,9 +23,9 @@ TURN_FEATURES = tuple(
     for turn in ("monotone", "swap", "forward", "backward")
 )
 INITIAL_WEIGHTS = (
-    {"distortion": 0.15}
+    {"distortion": 0.2}
     | {name: weight for name, (_, weight) in FEATURES.items()}
-    | dict(zip(TURN_FEATURES, (0.4, 0.4, 0.5, 0.35, 0.8, 0.1, 0.55, 0.3), strict=True))
+    | dict(zip(TURN_FEATURES, (0.45, 0.5, 0.45, 0.45, 0.75, 0.25, 0.45, 0.45), strict=True))
 )
 
 _PARTITION_WORDS = 40_000

@@ -1,0 +1,138 @@
+import math
+import random
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import smt
+from smt.align.links import Links
+from smt.channels.phrases import table
+from smt.channels.phrases.extraction import extract, link_positions, linked_sides
+from smt.options import BACKWARD, FORWARD, MONOTONE, SWAP
+from smt.text.corpus import Corpus
+
+
+def random_pairs(seed, count=12):
+    rng = random.Random(seed)
+    for _ in range(count):
+        x, t = rng.choices("abc", k=rng.randint(1, 9)), rng.choices("XYZ", k=rng.randint(1, 9))
+        links = {(rng.randrange(len(x)), rng.randrange(len(t))) for _ in range(rng.randint(0, 6))}
+        yield x, t, sorted(links)
+
+
+def aligned(pairs):
+    observed, hidden, links = zip(*pairs, strict=True)
+    return Corpus.of(observed), Corpus.of(hidden), Links.of(links)
+
+
+def brute_force(x, t, links, longest):
+    for a, b in combinations(range(len(x) + 1), 2):
+        for c, d in combinations(range(len(t) + 1), 2):
+            inside = [(a <= i < b, c <= j < d) for i, j in links]
+            is_consistent = (True, True) in inside and all(i == j for i, j in inside)
+            if is_consistent and b - a <= longest and d - c <= longest:
+                yield a, b, c, d
+
+
+def occurrences(pairs, longest):
+    observed, hidden, links = aligned(pairs)
+    x, t = observed.sentences, hidden.sentences
+    return extract(*linked_sides(x, t, *link_positions(x, t, links)), 0, len(pairs), longest)
+
+
+def spans(found):
+    x, t = found["observed_start"], found["hidden_start"]
+    return list(zip(x, x + found["observed_length"], t, t + found["hidden_length"], strict=True))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_extraction_equals_brute_force(seed):
+    pairs, longest = list(random_pairs(seed)), 1 + seed % 7
+    wanted, i, j = [], 0, 0
+    for x, t, links in pairs:
+        wanted += [(i + a, i + b, j + c, j + d) for a, b, c, d in brute_force(x, t, links, longest)]
+        i, j = i + len(x), j + len(t)
+    assert sorted(spans(occurrences(pairs, longest))) == sorted(wanted)
+
+
+def test_orientations():
+    pair = (
+        ["a", "b", "-", "c", "d", "e"],
+        ["A", "C", "B", "E", "D"],
+        [(0, 0), (1, 2), (3, 1), (4, 4), (5, 3)],
+    )
+    found = occurrences([pair], 1)
+    assert found[["entered", "left"]].tolist() == [
+        (MONOTONE, FORWARD),
+        (FORWARD, SWAP),
+        (SWAP, FORWARD),
+        (FORWARD, SWAP),
+        (SWAP, FORWARD),
+    ]
+    reversed_ends = ["a", "b", "c"], ["C", "A", "B"], [(0, 1), (1, 2), (2, 0)]
+    assert occurrences([reversed_ends], 1)["entered"].tolist() == [FORWARD, BACKWARD, MONOTONE]
+
+
+def listed(channel):
+    """Each pair's features, and its links."""
+    numbers = np.arange(len(channel.counts))
+    phrases, options = (
+        Corpus(channel.index.phrases(numbers), channel.observed),
+        channel.take(numbers),
+    )
+    hidden = np.split(np.array(channel.hidden.spell(options.hidden)), options.offsets[1:-1])
+    masks = np.split(options.links, options.offsets[1:-1])
+    return {
+        (" ".join(phrase), " ".join(hidden[row])): (
+            dict(zip(channel.columns, options.features[row].tolist(), strict=True)),
+            masks[row].tolist(),
+        )
+        for group, phrase in enumerate(phrases)
+        for row in range(options.groups[group], options.groups[group + 1])
+    }
+
+
+@pytest.mark.parametrize("partition_words", [10**6, 20])
+def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, partition_words):
+    monkeypatch.setattr(table, "_PARTITION_WORDS", partition_words)
+    pairs = list(random_pairs(0, 60))
+    counts = Counter(
+        (" ".join(x[a:b]), " ".join(t[c:d]))
+        for x, t, links in pairs
+        for a, b, c, d in brute_force(x, t, links, table.LONGEST_PHRASE)
+    )
+    found = listed(table.phrase_channel(*aligned(pairs), limit=6))
+    worth_keeping = Counter(x for (x, _), n in counts.items() if n > 1 or len(x.split()) <= 3)
+    assert Counter(x for x, _ in found) == {x: min(n, 30) for x, n in worth_keeping.items()}
+    for (x, t), (features, _) in found.items():
+        discounted = counts[x, t] - [0.85, 1.2, 1.4][min(counts[x, t], 3) - 1]
+        of_x, of_t = (sum(n for pair, n in counts.items() if pair[k] == (x, t)[k]) for k in (0, 1))
+        wanted = {
+            "channel": math.log(discounted / of_t),
+            "direct": math.log(discounted / of_x),
+            "rare pair": 1 / counts[x, t],
+            "words": len(t.split()),
+        }
+        assert {name: features[name] for name in wanted} == pytest.approx(wanted, abs=0.063)
+
+
+def test_lexical_weights_and_links():
+    pairs = [("a b c", "X Y", [(0, 1), (1, 0), (1, 1)]), ("a", "Y Z", [(0, 0)])]
+    features, masks = listed(table.phrase_channel(*aligned(pairs), limit=6))["a b c", "X Y"]
+    # w(a|Y) = 2/3; b has the mean of w(b|X) = 1 and w(b|Y) = 1/3; c is all that NULL gives.
+    assert features["lexical channel"] == pytest.approx(math.log(2 / 3 * 2 / 3), abs=0.063)
+    # w(X|b) = 1/2; Y has the mean of w(Y|a) = 1 and w(Y|b) = 1/2.
+    assert features["lexical direct"] == pytest.approx(math.log(1 / 2 * 3 / 4), abs=0.063)
+    assert (features["unlinked observed"], features["unlinked hidden"]) == (1, 0)
+    assert masks == [0b010, 0b011]
+
+
+def test_a_phrase_keeps_its_words_together():
+    pairs = [("ne pas voir", "not see", [(0, 0), (1, 0), (2, 1)]), ("pas", "step", [(0, 0)])] * 3
+    observed, hidden, links = aligned(pairs)
+    channel = table.phrase_channel(observed, hidden, links, limit=6)
+    best = smt.NoisyChannel(smt.NgramModel.train(hidden), channel).decode("ne pas xyz")
+    assert (best.text, best.links) == ("not xyz", ((0, 0), (1, 0), (2, 1)))
+    assert (best.features["words"], best.features["phrases"]) == (2, 2)
