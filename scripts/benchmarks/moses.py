@@ -157,8 +157,8 @@ def _ladder(bench: Bench, model: Path, lines: list[str], goal: float) -> Iterato
     decode = partial(bench.smt, "decode", model, source, "--threads", bench.threads, "--beam")
     decode(1)  # Compiles, and reads the model into the page cache.
     for beam in BEAMS:
-        scored = decode(beam, "--nbest", 1).output.split("\n")[:-1]
-        point = Point("smt", beam, decode(beam), fmean(float(row.split("\t")[1]) for row in scored))
+        scored = decode(beam, "--moses").output.split("\n")[:-1]  # Rounded as Moses2's are.
+        point = Point("smt", beam, decode(beam), fmean(float(row.split()[-1]) for row in scored))
         yield point
         if point.score >= goal:
             return

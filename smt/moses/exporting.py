@@ -54,6 +54,7 @@ def _check_model(model: NoisyChannel, layout: Layout) -> None:
     is_linear = np.array_equal(reordering.jumps, Reordering.linear(reordering.limit).jumps)
     faults = {
         "learnt table of jumps": not is_linear,
+        "way of scoring orientation": bool(reordering.turn_features) and not layout.turns,
         "empty translations": not lengths.all(),
         "prior, which is not an n-gram model": not isinstance(model.prior, NgramModel),
         "channel, which has no scores": TABLE not in layout.functions,

@@ -9,6 +9,7 @@ from smt.base.errors import InputError
 from smt.base.progress import stage
 from smt.base.storage import PathLike
 from smt.channels.stored import StoredChannel
+from smt.channels.unknown import UNKNOWN_FEATURE
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.moses.escapes import unescape
@@ -57,9 +58,8 @@ def _read_channel(
     if turns:
         options = options._replace(turns=read_turns(files[TURNS], turns, keys))
     # Sharing the prior's vocabulary saves storing a second one.
-    if prior.vocabulary.ids_from(hidden)[options.hidden].all():
-        ids, hidden = prior.vocabulary.ids_from(hidden), prior.vocabulary
-        options = options._replace(hidden=ids[options.hidden])
+    if (ids := prior.vocabulary.ids_from(hidden)[options.hidden]).all():
+        hidden, options = prior.vocabulary, options._replace(hidden=ids)
     words = np.diff(options.offsets).astype(np.float32)
     options = options._replace(
         features=np.column_stack([options.features, words, np.ones_like(words)])
@@ -72,8 +72,8 @@ def _read_channel(
 
 
 def _weights(config: Configuration) -> dict[str, float]:
-    """A function that moses.ini leaves out has no weight."""
-    theirs = dict.fromkeys(SINGLE_FEATURES.values(), 0.0)
+    """A function that moses.ini leaves out has no weight, but copying a word always costs."""
+    theirs = dict.fromkeys(SINGLE_FEATURES.values(), 0.0) | {UNKNOWN_FEATURE: 1.0}
     for kind, function in config.functions.items():
         theirs.update(zip(_features(config, kind), function.weights, strict=True))
     return dict(zip(theirs, convert(theirs, list(theirs)), strict=True))

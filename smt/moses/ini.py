@@ -164,8 +164,7 @@ def _setting_faults(ini: _Ini, limit: int) -> list[str]:
     faults = []
     for section, lines in ini.sections.items():
         value = ", ".join(line for _, line in lines)
-        is_usual = value.lower() in _OFF if section not in _ALLOWED_VALUES else False
-        is_usual |= value in _ALLOWED_VALUES.get(section, ())
+        is_usual = value in _ALLOWED_VALUES.get(section, _OFF)
         if not (is_usual or section in _READ or _HARMLESS.fullmatch(section)):
             faults.append(f"[{section}] {value}".strip())
     if not 0 <= limit <= MAX_DISTORTION:

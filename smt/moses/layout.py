@@ -1,6 +1,7 @@
 """A translator's features as Moses's feature functions, for moses.ini and for n-best lists."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
 from smt.base.errors import ModelError
@@ -37,7 +38,7 @@ class Scores(NamedTuple):
 @dataclass(frozen=True)
 class Layout:
     functions: dict[str, Scores]  # By kind. An imported model keeps its own names and order.
-    turns: TurnModel | None
+    turns: TurnModel | None  # Moses's kind of reordering model, if the translator's is one.
 
     @classmethod
     def of(cls, translator: Translator) -> Self:
@@ -47,12 +48,11 @@ class Layout:
         if not isinstance(channel, StoredChannel):
             raise ModelError("only a translator with a trained channel has a form in Moses")
         turns = TurnModel.of(channel.reordering.turn_features)
-        if channel.reordering.turn_features and not turns:
-            raise ModelError("Moses has no reordering model like this translator's")
         features: dict[str, tuple[str, ...]]
         features = {kind: (name,) for kind, name in SINGLE_FEATURES.items() if name in weights}
         features[TABLE] = tuple(c for c in channel.columns if c not in SINGLE_FEATURES.values())
-        features[TURNS] = turns.features if turns else ()
+        listed = set(chain.from_iterable(features.values()))
+        features[TURNS] = turns.features if turns else tuple(w for w in weights if w not in listed)
         names = dict(translator.training.get("moses", _USUAL_NAMES))
         for kind, name in _USUAL_NAMES.items():  # Tuning may weigh one that moses.ini left out.
             if any(weights[feature] for feature in features.get(kind, ())):
