@@ -7,7 +7,7 @@ from smt.channels.cepts import find_cepts
 from smt.text.corpus import Sentences
 
 _SAMPLE = 5000
-_COVERED = 0.99
+_COVERED, _SLACK = 0.98, 1.3  # The longest jumps of all are mostly alignment errors.
 _LEAST, _MOST = 5, 16
 
 
@@ -16,4 +16,4 @@ def distortion_limit(observed: Sentences, hidden: Sentences, links: Links) -> in
     pairs = len(links.offsets) - 1
     rows = np.arange(0, pairs, pairs // _SAMPLE + 1)
     jumps = find_cepts(observed.take(rows), hidden.take(rows), links.take(rows)).jumps
-    return int(np.clip(np.quantile(abs(jumps), _COVERED, method="higher"), _LEAST, _MOST))
+    return round(float(np.clip(_SLACK * np.quantile(abs(jumps), _COVERED), _LEAST, _MOST)))

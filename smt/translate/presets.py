@@ -1,6 +1,6 @@
 """The recipes that `train` offers. Each fills the same `NoisyChannel` with different tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _PHRASE_LINK = 0.35  # The confidence that makes a link. Fewer links allow more 
 
 def default_search(distortion_limit: int) -> BeamSearch:
     """Freer word order needs a wider beam."""
-    return BeamSearch(beam=40 * max(distortion_limit, 5), options=20, margin=14)
+    return BeamSearch(beam=min(max(3 * distortion_limit**2, 200), 1000), options=20, margin=14)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def classic(job: Job) -> tuple[NoisyChannel, Record]:
         StoredChannel.to_record,
         lambda record: StoredChannel.from_record(record, t.vocabulary),
     )
-    search = BeamSearch(beam=50 * max(channel.reordering.limit, 4), options=50, margin=12)
+    search = replace(default_search(channel.reordering.limit), options=50)
     return NoisyChannel(job.train_prior(t), channel, search=search), {}
 
 
