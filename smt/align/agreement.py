@@ -96,11 +96,7 @@ def _emit_rows(
 @step
 def _mirror(source: Floats, target: Floats, rows: int, columns: int) -> None:
     """Transpose from one direction's layout to the other's."""
-    stride = stride_for(rows)
-    for column in range(columns):
-        store(target, (column + 1) * stride - LANES, splat(0))
-        target[column * stride] = 0
-    transpose(source[1:], stride_for(columns), rows, columns, target[1:], stride)
+    transpose(source, rows, columns, target, (stride_for(columns), stride_for(rows)), 1)
 
 
 @step

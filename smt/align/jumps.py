@@ -5,6 +5,7 @@ are not the M-step. Multiplying each weight by (times taken) / (times predicted)
 a lower bound on the expected log likelihood, so the likelihood never falls.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,8 +36,9 @@ class Jumps:
 
     def tally(self, counts: JumpRows) -> Doubles:
         """Counts of single jumps, summed into the shape of `weights`."""
-        tallied = np.zeros_like(self.weights)
-        np.add.at(tallied.T, _ranges(counts.centre), counts.values.reshape(len(tallied), -1).T)
+        ranges, firsts = np.unique(_ranges(counts.centre), return_index=True)
+        tallied, rows = np.zeros_like(self.weights), counts.values.reshape(len(self.weights), -1)
+        tallied[:, ranges] = np.add.reduceat(rows, firsts, axis=1)
         return tallied
 
     def updated(self, taken: Doubles, predicted: Doubles) -> Self:
@@ -62,6 +64,7 @@ def no_counts(like: JumpRows) -> JumpRows:
     return JumpRows(np.zeros_like(like.values), like.centre)
 
 
+@functools.lru_cache(256)
 def _ranges(centre: int) -> Array:
     jumps = np.arange(-centre, centre)
     return len(_RANGE_STARTS) + np.sign(jumps) * _RANGE_STARTS.searchsorted(abs(jumps), "right")

@@ -16,7 +16,7 @@ import numpy as np
 
 from smt.base.arrays import Floats, Ids
 from smt.base.jit import kernel, step
-from smt.base.lanes import LANES, Lanes, load, splat, store, total
+from smt.base.lanes import LANES, Lanes, flip_block, load, splat, store, total
 
 
 class JumpRows(NamedTuple):
@@ -90,9 +90,7 @@ def set_transitions(t: Trellis, jumps: JumpRows, hidden: int) -> None:
             store(t.transitions, row + at, weights)
             mass += weights
         _scale(t.transitions, row, stride, 1 / total(mass))
-    for i in range(hidden + 2):
-        store(t.reversed, (i + 1) * stride - LANES, splat(0))
-    transpose(t.transitions, stride, hidden + 1, hidden + 2, t.reversed, stride)
+    transpose(t.transitions, hidden + 1, hidden + 2, t.reversed, (stride, stride), 0)
 
 
 @step
@@ -130,12 +128,14 @@ def count_jumps(
 
 @step
 def transpose(
-    source: Floats, stride: int, rows: int, columns: int, target: Floats, target_stride: int
+    source: Floats, rows: int, columns: int, target: Floats, strides: tuple[int, int], shift: int
 ) -> None:
-    for column in range(np.uint64(columns)):
-        start = column * np.uint64(target_stride)
-        for row in range(np.uint64(rows)):
-            target[start + row] = source[row * np.uint64(stride) + column]
+    """target[column, shift + row] = source[row, shift + column], and zero in the padding."""
+    for column in range(0, columns, LANES):
+        for at in range(0, strides[1], LANES):
+            row = min(at - shift, rows)
+            block = row * strides[0] + shift + column, strides[0], max(-row, 0), rows - row
+            flip_block(source, block, target, column * strides[1] + at, strides[1])
 
 
 @step

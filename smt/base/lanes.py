@@ -116,6 +116,33 @@ def _positive_part(typing_context: Any, values: Any) -> Any:
     return _lanes(_lanes), generate
 
 
+def _flip_block(
+    typing_context: Any, source: Any, rows: Any, target: Any, at: Any, stride: Any
+) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first, step, low, high = cgutils.unpack_tuple(builder, arguments[1])
+        vectors = []
+        for k in map(low.type, range(LANES)):
+            is_in = builder.and_(
+                builder.icmp_signed("<=", low, k), builder.icmp_signed("<", k, high)
+            )
+            place = builder.add(first, builder.mul(step, builder.select(is_in, k, low)))
+            row = builder.load(_address(context, builder, source, arguments[0], place), align=4)
+            vectors.append(builder.select(is_in, row, _VECTOR(None)))
+        half = LANES // 2
+        zips = [_WORDS([n + k // 2 + k % 2 * LANES for k in range(LANES)]) for n in (0, half)]
+        for _ in range(half.bit_length()):  # Perfect shuffles, until rows have become columns.
+            pairs = zip(vectors[:half], vectors[half:], strict=True)
+            vectors = [builder.shuffle_vector(a, b, order) for a, b in pairs for order in zips]
+        for k, column in enumerate(vectors):
+            place = builder.add(arguments[3], builder.mul(arguments[4], low.type(k)))
+            builder.store(column, _address(context, builder, target, arguments[2], place), align=4)
+        return context.get_dummy_value()
+
+    index = types.int64
+    return types.none(source, types.UniTuple(index, 4), target, index, index), generate
+
+
 def _define(python_operator: Any, instruction: str) -> None:
     def typed(typing_context: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -157,3 +184,6 @@ positive_part = intrinsic(_positive_part)
 """`positive_part(values)` is max(value, 0) in each lane."""
 shared_bits = intrinsic(_shared_bits)
 """`shared_bits(bits, array, at)` counts the bits that each uint32 there shares with `bits`."""
+flip_block = intrinsic(_flip_block)
+"""`flip_block(source, (first, stride, low, high), target, at, stride)` transposes LANES rows of
+LANES values. Rows outside low..high - 1 are taken as zero; row `low` must be safe to read."""
