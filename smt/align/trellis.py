@@ -47,7 +47,10 @@ class Trellis(NamedTuple):
 def new_trellis(longest: int) -> Trellis:
     """Room for pairs with up to `longest` words on either side."""
     side = stride_for(longest)
-    squares, lines = np.zeros((6, side * side), np.float32), np.zeros((4, side), np.float32)
+    memory = np.zeros((6 * side + 4) * side + LANES, np.float32)
+    memory = memory[-(np.int64(memory.ctypes.data) // 4) % LANES :]  # One cache line a vector.
+    squares = memory[: 6 * side * side].reshape(6, side * side)
+    lines = memory[6 * side * side : (6 * side + 4) * side].reshape(4, side)
     ones = np.zeros(2 * LANES, np.float32)
     for lane in range(LANES):
         ones[lane] = 1
