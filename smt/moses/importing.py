@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from smt.base.arrays import narrowed
 from smt.base.errors import InputError
+from smt.base.packing import Packed
 from smt.base.progress import stage
 from smt.base.storage import PathLike
 from smt.channels.stored import StoredChannel
@@ -13,7 +15,7 @@ from smt.channels.unknown import UNKNOWN_FEATURE
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.moses.escapes import unescape
-from smt.moses.functions import PHRASES, PRIOR, SINGLE_FEATURES, TABLE, TURNS, WORDS, convert
+from smt.moses.functions import PHRASES, PRIOR, SINGLE_FEATURES, TABLE, TURNS, convert
 from smt.moses.ini import Configuration, read_configuration
 from smt.moses.table_reader import read_phrase_table, read_turns
 from smt.options import Reordering
@@ -52,23 +54,23 @@ def _read_channel(
     config: Configuration, files: dict[str, Path], prior: NgramModel
 ) -> StoredChannel:
     scores, turns = _features(config, TABLE), config.turns
-    source, hidden, options, keys = read_phrase_table(
+    source, counts, hidden, listing, keys = read_phrase_table(
         files[TABLE], len(scores), config.longest_phrase, bool(turns and turns.by_target)
     )
     if turns:
-        options = options._replace(turns=read_turns(files[TURNS], turns, keys))
+        listing = listing._replace(turns=read_turns(files[TURNS], turns, keys))
     # Sharing the prior's vocabulary saves storing a second one.
-    if (ids := prior.vocabulary.ids_from(hidden)[options.hidden]).all():
-        hidden, options = prior.vocabulary, options._replace(hidden=ids)
-    words = np.diff(options.offsets).astype(np.float32)
-    options = options._replace(
-        features=np.column_stack([options.features, words, np.ones_like(words)])
-    )
-    counts = SINGLE_FEATURES[WORDS], SINGLE_FEATURES[PHRASES]
-    columns = dict.fromkeys(scores, 0.0) | dict.fromkeys(counts, 1.0)
-    reordering = Reordering.linear(config.distortion_limit, turns.turn_features if turns else ())
-    vocabularies = source.vocabulary, hidden
-    return StoredChannel.from_options(vocabularies, source.sentences, options, columns, reordering)
+    if (text := prior.vocabulary.ids_from(hidden)[listing.text]).all():
+        hidden, listing = prior.vocabulary, listing._replace(text=narrowed(text))
+    ones = Packed(np.zeros(len(keys), np.uint8), np.ones((1, 1), np.float32))
+    return StoredChannel.build(
+        (source.vocabulary, hidden),
+        (source.sentences.ids, source.sentences.offsets[:-1], source.sentences.lengths),
+        counts,
+        listing._replace(features=(*listing.features, ones)),
+        dict.fromkeys(scores, 0.0) | {SINGLE_FEATURES[PHRASES]: 1.0},
+        Reordering.linear(config.distortion_limit, turns.turn_features if turns else ()),
+    ).counting_words()
 
 
 def _weights(config: Configuration) -> dict[str, float]:

@@ -1,16 +1,17 @@
 """Reading Moses's phrase and reordering tables, in any order of lines, a batch to a thread."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from smt.base.arrays import Array, Bytes, Floats, Ids, Offsets, offsets_of, take_rows
+from smt.base.arrays import Array, Bytes, Ids, Offsets, narrowed, offsets_of
 from smt.base.errors import InputError
 from smt.base.grouping import group_by, number_keys
 from smt.base.packing import Packed
 from smt.base.parallel import run_all
+from smt.channels.stored import Listing
 from smt.moses.escapes import unescape
 from smt.moses.table_lines import FAULTS, Entries, Phrases, parse_entries
 from smt.moses.turns import TurnModel
@@ -25,43 +26,32 @@ Part = TypeVar("Part")
 
 
 class PhraseTable(NamedTuple):
-    """Distinct source phrases, and a group of options for each."""
+    """Distinct source phrases, and the options of each in turn."""
 
     source: Corpus
+    counts: Offsets
     hidden: Vocabulary
-    options: Options  # Without turns.
+    listing: Listing  # Without turns.
     keys: Array  # What a reordering table knows each option by.
 
 
 def read_phrase_table(path: Path, scores: int, longest: int, by_target: bool) -> PhraseTable:
     """The entries with at most `longest` source words. Escapes are undone."""
 
-    def keep(text: Bytes, entries: Entries) -> tuple[_Side, _Side, Floats, Array, Array]:
+    def keep(text: Bytes, entries: Entries) -> tuple[_Sources, Spans, Listing, Array]:
         keys = (entries.target if by_target else entries.source).keys
-        sides = _Side.of(text, entries.source), _Side.of(text, entries.target)
-        return *sides, entries.scores, entries.links, keys
+        return _Sources.of(text, entries.source), *_list_options(text, entries), keys
 
-    sources, targets, *rest = zip(*_read(path, scores, True, keep), strict=True)
-    source, target = _join(sources), _join(targets)
-    del sources, targets
-    features, links, keys = (np.concatenate(rest.pop(0)) for _ in range(3))
-    phrases, order, groups = _group(source.sentences, longest)
+    sources, words, listings, keys = zip(*_read(path, scores, True, keep), strict=True)
+    source, order, counts = _group(sources, longest)
     if len(order) == 0:
         raise InputError(f"{path} has no phrases within the [max-phrase-length] of {longest}")
-    tokens, offsets = take_rows(target.sentences.offsets, order)
-    options = Options(
-        groups=groups,
-        offsets=offsets,
-        hidden=target.sentences.ids[tokens],
-        links=links[tokens],
-        features=features.take(order, axis=0),
-        turns=np.zeros((0, 2 * ORIENTATIONS), np.float32),
-        copied=np.zeros(len(order), bool),
-    )
-    return PhraseTable(Corpus(phrases, source.vocabulary), target.vocabulary, options, keys[order])
+    hidden, text = _merge_words(words, [listing.text for listing in listings])
+    listing = _join_listings(listings, text, order)
+    return PhraseTable(source, counts, hidden, listing, np.concatenate(keys)[order])
 
 
-def read_turns(path: Path, model: TurnModel, wanted: Array) -> Floats:
+def read_turns(path: Path, model: TurnModel, wanted: Array) -> Packed:
     """The turns of the options with these keys. As in Moses, one not listed scores nothing."""
 
     def keep(text: Bytes, entries: Entries) -> tuple[Array, Packed]:
@@ -74,7 +64,7 @@ def read_turns(path: Path, model: TurnModel, wanted: Array) -> Floats:
     numbers, firsts = number_keys(np.concatenate([*keys, wanted]))
     rows = np.full(len(firsts), len(book), np.int32)
     rows[numbers[: len(codes)]] = codes
-    return turns.take(rows[numbers[len(codes) :]], axis=0)
+    return Packed(narrowed(rows[numbers[len(codes) :]]), turns)
 
 
 def _read(
@@ -104,33 +94,66 @@ def _numbered_batches(path: Path) -> Iterator[tuple[int, list[str]]]:
         number += len(lines)
 
 
-class _Side(NamedTuple):
-    """One side of a batch, with its words numbered on their own."""
+class _Sources(NamedTuple):
+    """A batch's distinct source phrases, in its own words, and which one each entry has."""
 
-    ids: Ids
     words: Spans
-    lengths: Ids
+    phrases: Sentences
+    numbers: Array
 
     @classmethod
-    def of(cls, text: Bytes, phrases: Phrases) -> "_Side":
-        lengths = np.diff(phrases.offsets).astype(np.int32)
-        return cls(*distinct(Spans(text, phrases.starts, phrases.ends)), lengths)
+    def of(cls, text: Bytes, source: Phrases) -> "_Sources":
+        ids, words = distinct(Spans(text, source.starts, source.ends))
+        numbers, phrases = number_phrases(ids, source.offsets[:-1], source.offsets[1:])
+        return cls(words, phrases, narrowed(numbers))
 
 
-def _join(sides: tuple[_Side, ...]) -> Corpus:
-    merged, spellings = distinct(join_spans([side.words for side in sides]))
-    words = list(map(unescape, Vocabulary.of_distinct(spellings).words[FIRST_WORD:]))
-    vocabulary = Vocabulary.of(words)
-    renumbered = vocabulary.ids(words)[merged]
-    firsts = offsets_of([len(side.words.starts) for side in sides])
-    ids = np.concatenate([renumbered[firsts[k] :][side.ids] for k, side in enumerate(sides)])
-    offsets = offsets_of(np.concatenate([side.lengths for side in sides]))
-    return Corpus(Sentences(ids, offsets), vocabulary)
+def _list_options(text: Bytes, entries: Entries) -> tuple[Spans, Listing]:
+    """A batch's target words, and its options in their ids. Packing now keeps memory low."""
+    target, count = entries.target, len(entries.scores)
+    ids, words = distinct(Spans(text, target.starts, target.ends))
+    no_turns, copied = np.zeros((0, 2 * ORIENTATIONS), np.float32), np.zeros(count, bool)
+    columns = ids, entries.links, entries.scores, no_turns, copied
+    return words, Listing.of(Options(offsets_of([count]), target.offsets, *columns))
 
 
-def _group(source: Sentences, longest: int) -> tuple[Sentences, Ids, Offsets]:
-    """The distinct phrases that are short enough, and the entries of each as a ragged array."""
-    kept = np.flatnonzero(source.lengths <= longest).astype(np.int32)
-    numbers, phrases = number_phrases(source.ids, source.offsets[kept], source.offsets[kept + 1])
-    order, groups = group_by(numbers, len(phrases.lengths))
-    return phrases, kept[order], groups
+def _merge_words(words: Sequence[Spans], texts: Sequence[Array]) -> tuple[Vocabulary, Ids]:
+    """One vocabulary for all batches, and their texts end to end in its ids."""
+    merged, spellings = distinct(join_spans(words))
+    plain = list(map(unescape, Vocabulary.of_distinct(spellings).words[FIRST_WORD:]))
+    vocabulary = Vocabulary.of(plain)
+    ids, firsts = vocabulary.ids(plain)[merged], offsets_of([len(w.starts) for w in words])
+    return vocabulary, np.concatenate([ids[firsts[k] :][text] for k, text in enumerate(texts)])
+
+
+def _group(batches: Sequence[_Sources], longest: int) -> tuple[Corpus, Ids, Offsets]:
+    """The distinct phrases that are short enough, their entries in turn, and how many each has."""
+    words, phrases, numbers = zip(*batches, strict=True)
+    vocabulary, ids = _merge_words(words, [batch.ids for batch in phrases])
+    offsets = offsets_of(np.concatenate([batch.lengths for batch in phrases]))
+    merged, everything = number_phrases(ids, offsets[:-1], offsets[1:])
+    firsts = offsets_of([len(batch.lengths) for batch in phrases])
+    numbered = np.concatenate([merged[firsts[k] :][own] for k, own in enumerate(numbers)])
+    order, groups = group_by(numbered, len(everything.lengths))
+    counts, is_kept = np.diff(groups), everything.lengths <= longest
+    kept = everything if is_kept.all() else everything.take(np.flatnonzero(is_kept))
+    return Corpus(kept, vocabulary), order[np.repeat(is_kept, counts)], counts[is_kept]
+
+
+def _join_listings(listings: Sequence[Listing], text: Ids, order: Ids) -> Listing:
+    """The batches' options in this order. `text` is their texts end to end."""
+
+    def join(parts: Sequence[Packed]) -> Packed:
+        width = max(part.book.shape[1] for part in parts)
+        wide = [Packed(c, np.pad(book, ((0, 0), (0, width - book.shape[1])))) for c, book in parts]
+        codes, book = Packed.join(wide)
+        return Packed(codes[order], book)
+
+    shapes, *features = run_all(
+        join, zip(*((b.shapes, *b.features) for b in listings), strict=True)
+    )
+    firsts = offsets_of([len(batch.text) for batch in listings])
+    starts = np.concatenate([firsts[k] + batch.starts for k, batch in enumerate(listings)])[order]
+    numbers, phrases = number_phrases(text, starts, starts + shapes.book[:, 0][shapes.codes])
+    starts = narrowed(phrases.offsets)[numbers]
+    return Listing(narrowed(phrases.ids), starts, shapes, tuple(features), listings[0].turns)
