@@ -25,6 +25,7 @@ from .correct.corrector import Correction as Correction
 from .correct.corrector import Corrector as Corrector
 from .estimation import estimate as estimate
 from .estimation import estimate_bernoulli as estimate_bernoulli
+from .formats.reading import read_pairs as read_pairs
 from .lm.mixing import mix as mix
 from .lm.mixing import mixture_weights as mixture_weights
 from .lm.ngram import NgramModel as NgramModel

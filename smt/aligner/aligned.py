@@ -11,7 +11,6 @@ from smt.align.joint import JointModel
 from smt.align.links import Links
 from smt.align.posteriors import Posteriors
 from smt.aligner.alignment import Alignment, Link
-from smt.aligner.bitext import Bitext
 from smt.aligner.both_ways import BothWays
 from smt.aligner.dictionary import MIN_COUNT, MIN_STRENGTH, Entry, extract_dictionary
 from smt.aligner.pharaoh import format_links
@@ -19,6 +18,7 @@ from smt.aligner.rules import Rule
 from smt.aligner.sides import Side, one_sentence
 from smt.base.arrays import Doubles
 from smt.base.errors import InputError
+from smt.formats.pairs import Bitext
 from smt.text.corpus import Corpus
 
 Result = TypeVar("Result")
@@ -69,7 +69,7 @@ class AlignedText:
     def __iter__(self) -> Iterator[Alignment]:
         left, right = self.pipeline.source, self.pipeline.target
         results = chain.from_iterable(self._shards(self.pipeline.results))
-        for source, target, result in zip(*self.lines, results, strict=True):
+        for source, target, result in zip(*self.lines.sides, results, strict=True):
             yield Alignment(left.read(source)[0], right.read(target)[0], *result)
 
     def __repr__(self) -> str:

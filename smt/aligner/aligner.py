@@ -1,5 +1,6 @@
 """The aligner that users hold: it trains on text, saves, and aligns any other text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,18 +11,19 @@ from smt.align.joint import JointModel
 from smt.align.pairs import MAX_WORDS, paired
 from smt.aligner.aligned import AlignedText, Pipeline
 from smt.aligner.alignment import Alignment
-from smt.aligner.bitext import Bitext
 from smt.aligner.both_ways import BothWays
 from smt.aligner.dictionary import DictionaryLike, check_direction, read_dictionary, word_pairs
 from smt.aligner.rules import Rule
 from smt.aligner.sides import Side
-from smt.base import storage
 from smt.base.errors import InputError
 from smt.base.progress import log
-from smt.base.storage import PathLike, Record
+from smt.base.saved import Saved
+from smt.base.storage import Record
+from smt.formats.pairs import Bitext, Request
+from smt.formats.reading import Parallel, read_bitext
 from smt.text.corpus import Corpus, Sentences
-from smt.text.languages import language_of
 from smt.text.lines import Text
+from smt.text.parallel import Cleaner
 
 DEFAULT_METHOD = "joint"
 METHODS = (DEFAULT_METHOD, *ibm.METHODS)
@@ -30,10 +32,11 @@ _TELLING_WORDS = 10  # Fewer of the other side's common words than this may be c
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Aligner:
+class Aligner(Saved):
     """Immutable, and safe to share between threads.
 
-    A text is a path or a list of lines. With no target, each line is `source ||| target`.
+    A text is a path or a list of lines. With no target, the source holds both sides: it is a
+    file in any format, a folder, a list of those, or a list of (source, target) pairs.
     """
 
     KIND = "aligner"
@@ -42,14 +45,14 @@ class Aligner:
     _pipeline: Pipeline
 
     @classmethod
-    def train(cls, source: Text, target: Text | None = None, **settings: Any) -> Self:
+    def train(cls, source: Parallel, target: Text | None = None, **settings: Any) -> Self:
         """Learn from parallel text, with the settings of `train_and_align`."""
         return cls.train_and_align(source, target, **settings)[0]
 
     @classmethod
     def train_and_align(
         cls,
-        source: Text,
+        source: Parallel,
         target: Text | None = None,
         *,
         method: str = DEFAULT_METHOD,
@@ -59,6 +62,7 @@ class Aligner:
         target_language: str | None = None,
         links: str = Rule.name,
         threshold: float | None = None,
+        columns: Sequence[str | int] | None = None,
         encoding: str = "utf-8",
         skip_long: bool = False,
         keep_text: bool = True,
@@ -70,10 +74,9 @@ class Aligner:
         if method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method}")
         rule, entries = Rule(links, threshold), read_dictionary(dictionary, encoding)
-        lines = Bitext.read(source, target, encoding)
-        if target is not None and not pretokenized:
-            source_language = source_language or language_of(source)
-            target_language = target_language or language_of(target)
+        request = Request(encoding, (source_language, target_language), columns)
+        lines = _read(source, target, request)
+        source_language, target_language = request.languages if pretokenized else lines.languages
         left, x = Side.train(lines.source, source_language, pretokenized)
         right, y = Side.train(lines.target, target_language, pretokenized)
         x, y = _within_limit(x, y, skip_long)
@@ -93,9 +96,12 @@ class Aligner:
 
     def align_all(
         self,
-        source: Text,
+        source: Parallel,
         target: Text | None = None,
         *,
+        source_language: str | None = None,
+        target_language: str | None = None,
+        columns: Sequence[str | int] | None = None,
         encoding: str = "utf-8",
         skip_long: bool = False,
         keep_text: bool = True,
@@ -106,7 +112,9 @@ class Aligner:
         Without `keep_text` there are only links, scores and a dictionary, in less memory.
         """
         left, right = self._pipeline.source, self._pipeline.target
-        lines = Bitext.read(source, target, encoding)
+        lines = _read(
+            source, target, Request(encoding, (source_language, target_language), columns)
+        )
         x, y = _within_limit(left.encode(lines.source), right.encode(lines.target), skip_long)
         crossed = left.familiarity(y) + right.familiarity(x)
         if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):
@@ -127,9 +135,9 @@ class Aligner:
     def __repr__(self) -> str:
         return f"<Aligner: {self.method} model, {self._pipeline.rule.name} links>"
 
-    def save(self, folder: PathLike) -> None:
+    def to_record(self) -> Record:
         p = self._pipeline
-        record = {
+        return {
             "method": self.method,
             "source": p.source.to_record(),
             "target": p.target.to_record(),
@@ -137,11 +145,6 @@ class Aligner:
             "links": p.rule.name,
             "threshold": p.rule.threshold,
         }
-        storage.save(folder, self.KIND, record)
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        return storage.load(folder, {cls.KIND: cls.from_record})
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
@@ -149,6 +152,13 @@ class Aligner:
         left, right = Side.from_record(record["source"]), Side.from_record(record["target"])
         rule = Rule(record["links"], record["threshold"])
         return cls(record["method"], Pipeline(left, right, kind.from_record(record["model"]), rule))
+
+
+def _read(source: Parallel, target: Text | None, request: Request) -> Bitext:
+    lines = read_bitext(source, target, request)
+    if skipped := +lines.skipped:
+        log.info("Entries that are not pairs: %s", Cleaner(skipped))
+    return lines
 
 
 def _train_model(
@@ -176,5 +186,5 @@ def _describe(lines: Bitext, source: Corpus, target: Corpus) -> None:
     empty = np.count_nonzero((source.sentences.lengths == 0) | (target.sentences.lengths == 0))
     left_out = f"; left out {empty:,} with an empty side" if empty else ""
     log.info("Training on %s pairs%s", f"{len(source) - empty:,}", left_out)
-    if len(source) > empty and all(map(str.__eq__, *lines)):
+    if len(source) > empty and all(map(str.__eq__, *lines.sides)):
         log.warning("The source and the target are identical; was one file given twice?")

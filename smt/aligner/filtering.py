@@ -1,8 +1,6 @@
 """Leaving out of a corpus the pairs that are not translations."""
 
-import contextlib
 import os
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, starmap
@@ -11,10 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from smt.aligner.aligned import AlignedText
-from smt.aligner.bitext import Bitext, join_sides
 from smt.base.arrays import Doubles, Flags
 from smt.base.errors import InputError, require_range
 from smt.base.storage import PathLike
+from smt.formats.joined import join_sides
+from smt.formats.kinds import named_kind
+from smt.formats.pairs import Bitext
+from smt.formats.writing import check_new, write_all
 
 # Scores run higher between similar languages and in a larger corpus, so the cut-off is a share of
 # a sound pair's score. The upper quartile is one such until three quarters of the text is noise.
@@ -34,7 +35,7 @@ class Selection:
 
     def pairs(self) -> Iterable[tuple[str, str]]:
         """The pairs that are kept, as they were typed."""
-        return compress(zip(*self.lines, strict=True), self.keep.tolist())
+        return compress(self.lines.pairs(), self.keep.tolist())
 
     def write(self, *paths: PathLike) -> None:
         """Write a new file for each side, or one of `source ||| target` lines."""
@@ -42,8 +43,8 @@ class Selection:
         if len(paths) == 1:
             texts: list[Iterable[str]] = [starmap(join_sides, self.pairs())]
         else:
-            texts = [compress(side, self.keep.tolist()) for side in self.lines]
-        _write_all(list(map(Path, paths)), texts)
+            texts = [compress(side, self.keep.tolist()) for side in self.lines.sides]
+        write_all(list(map(Path, paths)), texts)
 
     def __repr__(self) -> str:
         reasons = ", ".join(f"{count:,} {why}" for why, count in self.left_out.items() if count)
@@ -89,9 +90,10 @@ def check_outputs(paths: Sequence[PathLike]) -> None:
     """Refuse to touch any file that exists, whichever name the input goes by."""
     if len(paths) not in (1, 2) or len({os.path.realpath(path) for path in paths}) < len(paths):
         raise InputError("give one output file, or two different ones")
+    check_new(paths)
     for path in map(Path, paths):
-        if os.path.lexists(path):
-            raise InputError(f"{path} exists already, and is never overwritten; choose a new name")
+        if named_kind(str(path)):
+            raise InputError(f"the pairs are written as plain lines, so {path} needs another name")
         if not path.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
 
@@ -102,21 +104,6 @@ def _default_cutoff(scores: Doubles) -> float:
 
 
 def _copies(text: AlignedText) -> Flags:
-    is_same = (source.split() == target.split() for source, target in zip(*text.lines, strict=True))
+    is_same = (source.split() == target.split() for source, target in text.lines.pairs())
     is_long = text.source.sentences.lengths >= _SHORTEST_COPY
     return np.fromiter(is_same, np.bool_, len(text)) & is_long
-
-
-def _write_all(paths: list[Path], texts: list[Iterable[str]]) -> None:
-    """No file appears until all are whole, so a full disk cannot leave sides of unequal length."""
-    from xopen import xopen
-
-    with contextlib.ExitStack() as stack:
-        drafts = []
-        for path, lines in zip(paths, texts, strict=True):
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=".", dir=path.parent))
-            drafts.append(Path(folder) / path.name)
-            with xopen(drafts[-1], "wt", threads=0, encoding="utf-8", newline="\n") as file:
-                file.writelines(f"{line}\n" for line in lines)
-        for draft, path in zip(drafts, paths, strict=True):
-            draft.rename(path)

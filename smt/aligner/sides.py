@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from smt.aligner.alignment import Sentence
-from smt.aligner.bitext import Lines
 from smt.base.storage import Record
 from smt.text.corpus import Corpus, Sentences
 from smt.text.orthography import Orthography
+from smt.text.packed import Lines
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
 _COMMON_WORDS = 100

@@ -6,18 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from smt.cli import options
+from smt.cli import inputs, options
 
 if TYPE_CHECKING:
     from smt.aligner.aligned import AlignedText
+    from smt.formats.reading import Parallel
     from smt.text.lines import Text
 
 _HEURISTICS = "intersection, union, grow-diag, grow-diag-final or grow-diag-final-and"
-_FOR_READING = ("encoding", "keep_text", "skip_long")
-_FOR_TRAINING = ("method", "dictionary", "source_language", "target_language")
+_FOR_READING = (
+    "encoding",
+    "columns",
+    "source_language",
+    "target_language",
+    "keep_text",
+    "skip_long",
+)
+_FOR_TRAINING = ("method", "dictionary")
 _CORPUS_PARAMETERS = [
-    click.argument("source", required=False),
-    click.argument("target", required=False),
+    click.argument("corpus", nargs=-1),
     options.pretokenized,
     click.option(
         "--method",
@@ -28,11 +35,7 @@ _CORPUS_PARAMETERS = [
     click.option("--save", metavar="ALIGNER", help="Folder to save the trained aligner in."),
     click.option("--model", metavar="ALIGNER", help="Use a saved aligner, and train none."),
     click.option("--dictionary", metavar="FILE", help="Source and target words, as a prior."),
-    click.option(
-        "--source-language", metavar="CODE", help="Such as ja.  [default: the file's extension]"
-    ),
-    click.option("--target-language", metavar="CODE", help="Likewise, for TARGET."),
-    options.encoding,
+    inputs.reading,
     options.threads,
     options.quiet,
 ]
@@ -58,8 +61,8 @@ def _takes_corpus(command: Callable[..., None]) -> Callable[..., None]:
 def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> None:
     """Link the words of parallel text.
 
-    Prints a line of i-j links for each pair: source token i, target token j, counted from 0. With
-    no TARGET, each line of SOURCE (or standard input) is `source ||| target`.
+    Prints a line of i-j links for each pair: source token i, target token j, counted from 0. CORPUS
+    is whatever `smt train` takes; without it, `source ||| target` lines on standard input.
 
     Give --pretokenized to count the tokens between white space. Otherwise smt splits the text
     itself, and --json shows how.
@@ -93,7 +96,7 @@ def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> Non
     multiple=True,
     required=True,
     metavar="FILE",
-    help="A new file for the pairs that are kept; one for each input file.",
+    help="A new file for the pairs that are kept; give two, or one for `source ||| target`.",
 )
 @click.option("--min-score", type=float, metavar="X", help="[default: chosen from the text]")
 @click.option("--keep", type=float, metavar="SHARE", help="Keep the best pairs: 0.8 is 80%.")
@@ -108,8 +111,6 @@ def filter_corpus(
     from smt.aligner.filtering import check_cutoff, check_outputs, filter_pairs
     from smt.base.progress import log
 
-    if len(outputs) != (1 if settings["target"] is None else 2):
-        raise click.UsageError("give -o once for each input file")
     check_outputs(outputs)
     check_cutoff(min_score, keep)
     text = _aligned(skip_long=True, **settings)
@@ -188,8 +189,7 @@ def symmetrize(forward: str, backward: str, heuristic: str, encoding: str) -> No
 
 
 def _aligned(
-    source: str | None,
-    target: str | None,
+    corpus: tuple[str, ...],
     save: str | None,
     model: str | None,
     **settings: Any,
@@ -198,11 +198,14 @@ def _aligned(
     from smt.aligner.aligner import Aligner
     from smt.base.storage import check_destination
 
-    if source is None and sys.stdin.isatty():
-        raise click.UsageError("give SOURCE and TARGET, or one file of `source ||| target` lines")
-    left, right = (
-        (options.file_or_stdin(source), None) if target is None else _two_files(source, target)
-    )
+    if not corpus and sys.stdin.isatty():
+        raise click.UsageError("give a source file and a target file, or a file that holds both")
+    left: Parallel = corpus
+    right = None
+    if len(corpus) == 2 and "-" in corpus:
+        left, right = _two_files(*corpus)
+    elif corpus in ((), ("-",)):
+        left = options.file_or_stdin(None)
     settings = _given(settings)
     reading = {name: settings.pop(name) for name in _FOR_READING if name in settings}
     if model is not None:

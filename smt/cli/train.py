@@ -5,12 +5,11 @@ from typing import Any
 
 import click
 
-from smt.cli import options
+from smt.cli import inputs, options
 
 
-@click.command()
-@click.argument("source")
-@click.argument("target")
+@click.command(cls=inputs.TakesDev)
+@inputs.corpus
 @options.model_output
 @click.option(
     "--preset",
@@ -21,15 +20,12 @@ from smt.cli import options
 )
 @click.option(
     "--dev",
-    nargs=2,
-    metavar="SOURCE TARGET",
+    multiple=True,
+    metavar="CORPUS",
     help="Held-out pairs to tune on and to score.  [default: standard holds some out]",
 )
 @options.pretokenized
-@click.option(
-    "--source-language", metavar="CODE", help="Such as de or ja.  [default: the file's extension]"
-)
-@click.option("--target-language", metavar="CODE", help="Likewise, for TARGET.")
+@inputs.reading
 @click.option(
     "--target-text",
     multiple=True,
@@ -47,21 +43,23 @@ from smt.cli import options
     help="How many words the search may jump over.  [default: chosen from the data]",
 )
 @options.seed
-@options.encoding
 @options.threads
 @options.quiet
-def train(source: str, target: str, output: str, **settings: Any) -> None:
+def train(corpus: tuple[str, ...], dev: tuple[str, ...], output: str, **settings: Any) -> None:
     """Train a translator on parallel text.
 
-    Line n of TARGET is the translation of line n of SOURCE. The files may be compressed. If
-    training is interrupted, the same command goes on from its last finished stage.
+    CORPUS is two files, where line n of the second translates line n of the first; or any number
+    of TSV, CSV, `source ||| target`, JSON Lines, TMX, XLIFF, PO or MO files, or folders of them.
+    Any may be compressed. If training is interrupted, the same command goes on from its last
+    finished stage.
 
     \b
-    Example:
+    Examples:
       smt train train.de train.en -o de-en
+      smt train memory.tmx po/ --target-language de -o en-de
     """
     from smt.base.progress import log
     from smt.translate import training
 
-    training.train(source, target, output=output, **settings)
+    training.train(corpus, dev=list(dev) or None, output=output, **settings)
     log.info("Saved. Translate with: smt decode %s FILE", shlex.quote(output))

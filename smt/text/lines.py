@@ -16,6 +16,7 @@ Text = str | os.PathLike[str] | io.BufferedIOBase | Iterable[str]
 MAX_LINE_LENGTH = 1_000_000  # In characters.
 
 _BLOCK_BYTES = 1 << 20
+_HEAD_BYTES = 1 << 16
 _BATCH_LINES = 10_000
 _BOM = "\ufeff"
 
@@ -28,7 +29,7 @@ def read_lines(text: Text, encoding: str = "utf-8") -> list[str]:
 def read_batches(text: Text, encoding: str = "utf-8") -> Iterator[list[str]]:
     """The lines in batches. A pipe's batch is what has arrived, so no line waits for the next."""
     if isinstance(text, str | os.PathLike | io.BufferedIOBase):
-        return _split_lines(_read_blocks(text), name_of(text), encoding)
+        return _split_lines(read_blocks(text), name_of(text), encoding)
     return _batch_strings(iter(text))
 
 
@@ -57,7 +58,17 @@ def _batch_strings(strings: Iterator[str]) -> Iterator[list[str]]:
         yield lines
 
 
-def _read_blocks(source: str | os.PathLike[str] | io.BufferedIOBase) -> Iterator[bytes]:
+def read_head(path: str) -> bytes:
+    """Enough of a file's start to tell its format."""
+    head = b""
+    for block in read_blocks(path):
+        if len(head := head + block) >= _HEAD_BYTES:
+            break
+    return head[:_HEAD_BYTES]
+
+
+def read_blocks(source: str | os.PathLike[str] | io.BufferedIOBase) -> Iterator[bytes]:
+    """A file's bytes, decompressed a little at a time."""
     try:
         with _open(source) as stream:
             while block := stream.read1(_BLOCK_BYTES):

@@ -9,7 +9,8 @@ import numpy as np
 from smt.base.arrays import Offsets
 from smt.base.errors import InputError
 from smt.text.corpus import Corpus
-from smt.text.lines import Text, drop_trailing_blanks, name_of, read_lines
+from smt.text.lines import Text, name_of, read_batches
+from smt.text.packed import Lines
 
 MAX_TRAINING_WORDS = 250
 MAX_RATIO = 9
@@ -19,9 +20,15 @@ def read_parallel(
     source: Text, target: Text, encoding: str = "utf-8"
 ) -> tuple[list[str], list[str]]:
     """The lines of both sides, which must pair up. Spare blank lines at the end do not count."""
-    left, right = read_lines(source, encoding), read_lines(target, encoding)
+    left, right = read_sides(source, target, encoding)
+    return list(left), list(right)
+
+
+def read_sides(source: Text, target: Text, encoding: str) -> tuple[Lines, Lines]:
+    """As `read_parallel`, packed."""
+    left, right = Lines(read_batches(source, encoding)), Lines(read_batches(target, encoding))
     shorter = min(len(left), len(right))
-    left, right = drop_trailing_blanks(left, shorter), drop_trailing_blanks(right, shorter)
+    left, right = left.without_blanks_after(shorter), right.without_blanks_after(shorter)
     if len(left) != len(right):
         raise InputError(
             f"the two sides must have the same number of lines: {name_of(source, 'the source')} "

@@ -46,7 +46,7 @@ class Table:
         return find_column(self.names, column, self.source, self.has_header)
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     line: int
     cells: list[str]
 
@@ -90,6 +90,14 @@ def read_table(
     return Table(column_names, columns, has_header, separator, source, [row.line for row in body])
 
 
+def read_rows(lines: list[str], source: str) -> tuple[list[Row], str]:
+    """The rows that are not empty, of whatever width, and the separator found between cells."""
+    sample = [line for line in lines[:_SAMPLE_ROWS] if line.strip()]
+    has_tabs = 2 * sum("\t" in line for line in sample) > len(sample)
+    separator = "\t" if has_tabs else _find_separator(lines, ".tsv" in source.lower())
+    return _parse(lines, separator, source), separator
+
+
 def find_column(names: Sequence[str], column: str | int, source: str, has_header: bool) -> int:
     """Where a column is. Case and spacing in a name matter only if they tell two apart."""
     wanted, keys = str(column), list(map(name_key, names))
@@ -126,18 +134,20 @@ def _find_separator(lines: list[str], is_named_tsv: bool) -> str:
     return best if shares[best] >= 0.5 else ""
 
 
-def _regular_share(rows: list[_Row]) -> float:
+def _regular_share(rows: list[Row]) -> float:
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     return max(widths.values(), default=0) / max(len(rows), 1)
 
 
-def _parse(lines: list[str], separator: str, source: str) -> list[_Row]:
+def _parse(lines: list[str], separator: str, source: str) -> list[Row]:
     """Quotes group a cell, as in CSV, unless the table makes sense only with them as text."""
     plain = list(_plain_rows(lines, separator))
     if not any(cell.lstrip(" ").startswith('"') for row in plain for cell in row.cells):
         return plain
     width = _usual_width(plain)
     is_regular = all(len(row.cells) == width for row in plain[_leading(plain, width) :])
+    if separator == "\t" and is_regular and any(map(_has_bare_quote, plain)):
+        return plain
     try:
         quoted = list(_quoted_rows(lines, separator or "\t", strict=True))
     except csv.Error as error:
@@ -150,14 +160,19 @@ def _parse(lines: list[str], separator: str, source: str) -> list[_Row]:
     return quoted if separator or _usual_width(quoted) == 1 else plain
 
 
-def _plain_rows(lines: list[str], separator: str) -> Iterator[_Row]:
+def _has_bare_quote(row: Row) -> bool:
+    """A program that puts quotes round cells would have put them round this one."""
+    return any('"' in cell and '"' not in (cell.strip()[0], cell.strip()[-1]) for cell in row.cells)
+
+
+def _plain_rows(lines: list[str], separator: str) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         cells = line.split(separator) if separator else [line]
         if any(map(str.strip, cells)):
-            yield _Row(number, cells)
+            yield Row(number, cells)
 
 
-def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[_Row]:
+def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     # Spaces after a closing quote would be an error, so those that end a line are dropped.
     ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
@@ -166,24 +181,24 @@ def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[_Ro
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield _Row(start, cells)
+                yield Row(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(f'line {start}: a quote is left open or not doubled as ""') from error
 
 
-def _usual_width(rows: list[_Row]) -> int:
+def _usual_width(rows: list[Row]) -> int:
     widths = Counter(len(row.cells) for row in rows)
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def _leading(rows: list[_Row], width: int) -> int:
+def _leading(rows: list[Row], width: int) -> int:
     """How many rows come before the first of the usual width."""
     return next((k for k, row in enumerate(rows) if len(row.cells) == width), 0)
 
 
 def _find_start(
-    rows: list[_Row], width: int, header: bool | None, names: Collection[str]
+    rows: list[Row], width: int, header: bool | None, names: Collection[str]
 ) -> tuple[int, bool]:
     """The first row that is not a title, and whether it is a header."""
     titles = 0
@@ -204,12 +219,12 @@ def _find_start(
     return next((k for k in range(titles) if len(rows[k].cells) > 1), titles), False
 
 
-def _may_be_title(row: _Row, width: int) -> bool:
+def _may_be_title(row: Row, width: int) -> bool:
     filled = sum(1 for cell in row.cells if cell.strip())
     return len(row.cells) < width or (width > 1 and filled == 1 and bool(row.cells[0].strip()))
 
 
-def _may_top_header(pair: list[_Row]) -> bool:
+def _may_top_header(pair: list[Row]) -> bool:
     """Whether the first row may be merged cells above a header, or a single column's title."""
     if len(pair) < 2 or any(map(is_number, pair[0].cells)):
         return False
@@ -218,7 +233,7 @@ def _may_top_header(pair: list[_Row]) -> bool:
     return not all(map(str.strip, pair[0].cells)) and all(map(str.strip, pair[1].cells))
 
 
-def _is_header(cells: list[str], body: list[_Row]) -> bool:
+def _is_header(cells: list[str], body: list[Row]) -> bool:
     """Whether some cell is out of place in its column, and none is plainly one of its values."""
     votes = [
         _header_vote(cell.strip(), [row.cells[k] for row in body if k < len(row.cells)])
@@ -253,7 +268,7 @@ def _holds_units(cells: list[str]) -> bool:
     return len(cells) > 1 and all(_UNIT.fullmatch(cell) for cell in filled)
 
 
-def _fitted(row: _Row, width: int, source: str) -> _Row:
+def _fitted(row: Row, width: int, source: str) -> Row:
     if len(row.cells) == width:
         return row
     if len(row.cells) < width or any(map(str.strip, row.cells[width:])):
@@ -261,7 +276,7 @@ def _fitted(row: _Row, width: int, source: str) -> _Row:
             f"{source}, line {row.line}: has {len(row.cells)} cells where the table has {width}; "
             "put quotes round a cell that holds the separator, or give --separator"
         )
-    return _Row(row.line, row.cells[:width])
+    return Row(row.line, row.cells[:width])
 
 
 def _column_names(cells: list[str], source: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A translator's training text: read, checked, tokenised and cleaned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,13 +9,16 @@ from smt.base.arrays import Offsets
 from smt.base.errors import InputError
 from smt.base.progress import log
 from smt.base.storage import Record
+from smt.formats.pairs import Bitext, Languages, Request
+from smt.formats.reading import Parallel, read_bitext
 from smt.text.corpus import Corpus
-from smt.text.languages import language_of
-from smt.text.lines import Text, name_of
+from smt.text.lines import Text
 from smt.text.orthography import Orthography
-from smt.text.parallel import Cleaner, read_parallel
+from smt.text.parallel import Cleaner
 from smt.text.phrases import number_phrases
 from smt.translate.dev import DevSet, Orthographies
+
+Dev = tuple[Text, Text] | Parallel
 
 # Without a dev set, this share of the pairs is held out: no more than is useful, and none at all
 # if they would be too few to tune on.
@@ -33,19 +37,19 @@ class TrainingData:
 
 
 def read_training_data(
-    texts: tuple[Text, Text],
-    dev: tuple[Text, Text] | None,
-    languages: tuple[str | None, str | None],
+    texts: tuple[Parallel, Text | None],
+    dev: Dev | None,
+    request: Request,
     pretokenized: bool,
-    encoding: str,
     hold_out: np.random.Generator | None,
 ) -> TrainingData:
-    cleaner = Cleaner()
-    lines = read_pairs(*texts, encoding, "corpus", cleaner)
-    dev_lines = dev and read_pairs(*dev, encoding, "dev set", Cleaner())
+    text = read_bitext(*texts, request)
+    cleaner = Cleaner(text.skipped)
+    lines = usable_lines(text, "corpus", cleaner)
+    dev_lines = None if dev is None else read_dev(dev, request, text.languages)
     (reader, x), (writer, t) = (
-        Orthography.train(side, language or language_of(text), pretokenized)
-        for side, language, text in zip(lines, languages, texts, strict=True)
+        Orthography.train(side, language, pretokenized)
+        for side, language in zip(lines, text.languages, strict=True)
     )
     rows = cleaner.alignable(x, t)
     if len(rows) == 0:
@@ -60,24 +64,39 @@ def read_training_data(
     dev_set = DevSet.of(*dev_lines, (reader, writer)) if dev_lines else None
     if dev_set:
         dev_set.check_direction((reader, writer), x.vocabulary, t.vocabulary)
-    account = {
+    account: Record = {
         "pairs": len(x),
         "source_words": len(x.sentences.ids),
         "target_words": len(t.sentences.ids),
         "left_out": dict(+cleaner.left_out),
     }
+    if dev_set and dev is not None:
+        account["dev_in_training"] = dev_set.report_overlap(x)
     return TrainingData(x, t, (reader, writer), dev_set, held_out, account)
 
 
-def read_pairs(
-    source: Text, target: Text, encoding: str, role: str, cleaner: Cleaner
-) -> tuple[list[str], list[str]]:
-    names = f"{name_of(source, 'the source')} and {name_of(target, 'the target')}"
-    left, right = cleaner.drop_empty(*read_parallel(source, target, encoding))
+def read_dev(dev: Dev, request: Request, languages: Languages) -> tuple[list[str], list[str]]:
+    """Files that declare their languages are read in the direction of training."""
+    is_two = isinstance(dev, tuple | list) and len(dev) == 2
+    texts: Any = dev
+    if not is_two or (isinstance(dev, list) and isinstance(dev[0], tuple)):
+        texts = dev, None
+    source, target = (
+        asked or known for asked, known in zip(request.languages, languages, strict=True)
+    )
+    text = read_bitext(texts[0], texts[1], replace(request, languages=(source, target)))
+    return usable_lines(text, "dev set", Cleaner())
+
+
+def usable_lines(text: Bitext, role: str, cleaner: Cleaner) -> tuple[list[str], list[str]]:
+    left, right = cleaner.drop_empty(list(text.source), list(text.target))
     if not left:
-        raise InputError(f"the {role} is empty: no line has text in both {names}")
+        skipped = f"; {Cleaner(text.skipped)}" if text.skipped.total() else ""
+        raise InputError(
+            f"the {role} is empty: no pair of {text.name} has text on both sides{skipped}"
+        )
     if left == right:
-        raise InputError(f"the two sides of the {role} are identical: {names} hold the same text")
+        raise InputError(f"the two sides of the {role} are identical in {text.name}")
     return left, right
 
 

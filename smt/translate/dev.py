@@ -13,6 +13,7 @@ from smt.model.noisy_channel import NoisyChannel
 from smt.text.corpus import Corpus
 from smt.text.orthography import Orthography
 from smt.text.parallel import Cleaner
+from smt.text.phrases import number_phrases
 from smt.text.vocabulary import UNKNOWN, Vocabulary
 from smt.translate.translator import Translator
 
@@ -53,6 +54,16 @@ class DevSet:
                 "the dev set's source and target look swapped: give them in the same order as the "
                 "training files"
             )
+
+    def report_overlap(self, training: Corpus) -> int:
+        """Say how many of our source lines a model has seen, token for token."""
+        (ids, offsets), size = training.then(self.source).sentences, len(training)
+        numbers, _ = number_phrases(ids, offsets[:-1], offsets[1:])
+        count = int(np.isin(numbers[size:], numbers[:size]).sum())
+        note = ", which flatters the dev score" if count else ""
+        figures = f"{count:,} of {len(self.source):,}"
+        log.info("%s dev lines also occur in training%s", figures, note)
+        return count
 
     def score(self, model: NoisyChannel, orthographies: Orthographies) -> Record:
         """The model's BLEU and chrF, as `smt evaluate` would give them."""

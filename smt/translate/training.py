@@ -10,13 +10,15 @@ from smt.base.errors import InputError, require_range
 from smt.base.progress import stage
 from smt.base.storage import PathLike, check_destination
 from smt.channels.stored import StoredChannel
+from smt.formats.pairs import Request
+from smt.formats.reading import Parallel, read_bitext
 from smt.lm.automaton import MAX_ORDER
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.options import MAX_DISTORTION
 from smt.text.lines import Text, read_lines
 from smt.text.parallel import Cleaner
-from smt.translate.data import TrainingData, read_pairs, read_training_data
+from smt.translate.data import Dev, TrainingData, read_training_data, usable_lines
 from smt.translate.dev import DevSet, announce
 from smt.translate.presets import PRESETS, Job
 from smt.translate.priors import PriorRecipe
@@ -27,12 +29,12 @@ _MAX_SEED = 2**63
 
 
 def train(
-    source: Text,
-    target: Text,
+    source: Parallel,
+    target: Text | None = None,
     *,
     output: PathLike | None = None,
     preset: str = "standard",
-    dev: tuple[Text, Text] | None = None,
+    dev: Dev | None = None,
     pretokenized: bool = False,
     source_language: str | None = None,
     target_language: str | None = None,
@@ -41,11 +43,15 @@ def train(
     order: int | None = None,
     distortion_limit: int | None = None,
     seed: int = 0,
+    columns: Sequence[str | int] | None = None,
     encoding: str = "utf-8",
 ) -> Translator:
     """Train a translator on two files, or two lists of strings, with one sentence a line.
 
-    Languages come from the files' extensions unless they are given. `dev` is held-out text to tune
+    With no `target`, `source` holds both sides: it is a file in any format, a folder, a list of
+    those, or a list of (source, target) pairs. So may `dev`.
+
+    Languages come from the files unless they are given. `dev` is held-out text to tune
     on. `target_text` lists more texts for the prior, and `lm` is a ready one. With `output`, the
     model is saved there, and an interrupted run resumes from its last finished stage.
     """
@@ -60,10 +66,8 @@ def train(
         check_destination(output)
     with stage("Reading"):
         hold_out = None if preset == "classic" else np.random.default_rng(seed)
-        languages = source_language, target_language
-        data = read_training_data(
-            (source, target), dev, languages, pretokenized, encoding, hold_out
-        )
+        request = Request(encoding, (source_language, target_language), columns)
+        data = read_training_data((source, target), dev, request, pretokenized, hold_out)
         texts = [target_text] if isinstance(target_text, str) else target_text
         extra = [data.orthographies[1].encode(read_lines(text, encoding)) for text in texts]
         ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
@@ -82,12 +86,22 @@ def train(
 
 
 def tune(
-    translator: Translator, source: Text, target: Text, *, seed: int = 0, encoding: str = "utf-8"
+    translator: Translator,
+    source: Parallel,
+    target: Text | None = None,
+    *,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    seed: int = 0,
+    columns: Sequence[str | int] | None = None,
+    encoding: str = "utf-8",
 ) -> Translator:
     """The same tables under weights tuned on these pairs, such as a sample of a new domain."""
     require_range("the seed", seed, 0, _MAX_SEED)
     old, sides = translator.model, (translator.source, translator.target)
-    dev = DevSet.of(*read_pairs(source, target, encoding, "dev set", Cleaner()), sides)
+    languages = source_language or sides[0].language, target_language or sides[1].language
+    text = read_bitext(source, target, Request(encoding, languages, columns))
+    dev = DevSet.of(*usable_lines(text, "dev set", Cleaner()), sides)
     channel: StoredChannel = old.channel
     dev.check_direction(sides, channel.observed, channel.hidden)
     weights = old.weights

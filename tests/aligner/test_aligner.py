@@ -137,7 +137,7 @@ def test_identical_sides_are_pointed_out(toy, caplog):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda a, toy: a.align_all(["a", "b", "c"], ["x"]), "has 3 lines and the target has 1"),
+        (lambda a, toy: a.align_all(["a", "b", "c"], ["x"]), "has 3 and the target has 1"),
         (lambda a, toy: a.align_all(["a ||| b", "a b"]), "line 2: has no"),
         (lambda a, toy: a.align_all(["a ||| b ||| c"]), "line 1: has more than one"),
         (lambda a, toy: a.align_all(toy[1], toy[0]), "swapped"),

@@ -1,0 +1,1 @@
+"""The files that parallel text comes in: translation memories, catalogues and tables."""
