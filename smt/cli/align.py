@@ -23,7 +23,7 @@ _FOR_READING = (
     "skip_long",
 )
 _FOR_TRAINING = ("method", "dictionary")
-_CORPUS_PARAMETERS = [
+_CORPUS_PARAMETERS: list[Callable[..., Any]] = [
     click.argument("corpus", nargs=-1),
     options.pretokenized,
     click.option(

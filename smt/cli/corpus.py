@@ -1,12 +1,12 @@
-"""`smt corpus list` and `smt corpus get`"""
+"""`smt corpus list`, `get`, `check` and `split`"""
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from smt.cli import options
+from smt.cli import inputs, options
 
 if TYPE_CHECKING:
     from smt.text.catalogue import Entry
@@ -18,7 +18,7 @@ _catalogue = click.option(
 
 @click.group()
 def corpus() -> None:
-    """List and download parallel corpora."""
+    """List, download, check and split parallel corpora."""
 
 
 @corpus.command("list")
@@ -51,6 +51,77 @@ def get(name: str, output: str | None, catalogue: str | None) -> None:
     folder = get_corpus(entry, output)
     log.info("%s\n\nIt is in %s. To train on it:", _card(entry), folder)
     options.print_lines([_train_command(entry, folder)])
+
+
+@corpus.command(cls=inputs.TakesDev)
+@inputs.corpus
+@click.option(
+    "--dev", multiple=True, metavar="CORPUS", help="Count its lines that are in training."
+)
+@options.pretokenized
+@inputs.reading
+@options.as_json
+@options.threads
+@options.quiet
+def check(
+    corpus: tuple[str, ...], dev: tuple[str, ...], pretokenized: bool, as_json: bool, **reading: Any
+) -> None:
+    """Say what training would keep and leave out, without training.
+
+    CORPUS is whatever `smt train` takes.
+    """
+    from smt.translate.data import read_training_data
+
+    request = inputs.request(**reading)
+    data = read_training_data((corpus, None), list(dev) or None, request, pretokenized, None)
+    words = "{source_words:,} source words, {target_words:,} target words".format(**data.account)
+    options.print_lines([options.json_line(data.account)] if as_json else [str(data), words])
+
+
+@corpus.command()
+@inputs.corpus
+@click.option("-o", "--output", required=True, metavar="FOLDER", help="Where to write the sets.")
+@click.option(
+    "--dev-size",
+    type=float,
+    metavar="N",
+    help="In pairs, or a share such as 0.05.  [default: a tenth, at most 1,000]",
+)
+@click.option("--test-size", type=float, metavar="N", help="Likewise.")
+@options.seed
+@inputs.reading
+@options.quiet
+def split(
+    corpus: tuple[str, ...],
+    output: str,
+    dev_size: float | None,
+    test_size: float | None,
+    seed: int,
+    **reading: Any,
+) -> None:
+    """Make train, dev and test sets that share no sentence.
+
+    CORPUS is whatever `smt train` takes. The files are named train.de, dev.de, test.de and so on,
+    and none is ever overwritten. Prints the command that trains on them.
+    """
+    from smt.base.progress import log
+    from smt.formats import splitting
+    from smt.formats.pairs import Bitext
+    from smt.formats.reading import read_bitext
+    from smt.text.parallel import Cleaner
+    from smt.translate.data import usable_lines
+
+    text = read_bitext(corpus, None, inputs.request(**reading))
+    cleaner = Cleaner(text.skipped)
+    pairs = zip(*usable_lines(text, "corpus", cleaner), strict=True)
+    text = Bitext(text.name, text.languages).add(pairs)
+    parts = splitting.split(text, {"test": test_size, "dev": dev_size}, seed)
+    files = splitting.write_parts(text, parts, output)
+    sizes = ", ".join(f"{parts[name].sum():,} {name}" for name in ("train", "dev", "test"))
+    log.info("%s; %s. To train on them:", sizes, cleaner)
+    dev = ["--dev", *files["dev"]] if "dev" in files else []
+    command = ["smt", "train", *files["train"], "-o", "model", *dev]
+    options.print_lines([shlex.join(map(str, command))])
 
 
 def _card(entry: "Entry") -> str:

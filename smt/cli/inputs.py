@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from smt.cli import options
+
+if TYPE_CHECKING:
+    from smt.formats.pairs import Request
 
 corpus = click.argument("corpus", nargs=-1, required=True)
 
@@ -29,6 +32,18 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_READING):
         command = option(command)
     return command
+
+
+def request(
+    source_language: str | None,
+    target_language: str | None,
+    columns: tuple[str, str] | None,
+    encoding: str,
+) -> "Request":
+    """The options of `reading`, as the reader takes them."""
+    from smt.formats.pairs import Request
+
+    return Request(encoding, (source_language, target_language), columns)
 
 
 class TakesDev(click.Command):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from smt.text.languages import language_of
 from smt.text.lines import read_head
 
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
@@ -59,6 +60,18 @@ def kind_of_lines(lines: Sequence[str]) -> str | None:
 
 def holds_both_sides(path: str) -> bool:
     return Path(path).is_dir() or kind_of_file(path) is not None
+
+
+def are_two_sides(one: str, other: str) -> bool:
+    """Whether two paths are a source's and a target's lines, and not two corpora."""
+    if Path(one).is_dir() or Path(other).is_dir():
+        return False
+    kinds = {kind_of_file(one), kind_of_file(other)}
+    names = {(plain_name(path).suffix.lower(), language_of(path)) for path in (one, other)}
+    if names == {(".tsv", None)}:
+        return not any("\t" in _head_text(path) for path in (one, other))
+    # ||| may be ordinary text, even on every line.
+    return kinds <= {None, "joined"} and (None in kinds or len(names) == 2)
 
 
 def seems_to_hold_pairs(path: str) -> bool:

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from smt.base.errors import InputError
 from smt.base.progress import log
-from smt.formats.kinds import holds_both_sides, named_kind, plain_name, seems_to_hold_pairs
+from smt.formats.kinds import (
+    are_two_sides,
+    holds_both_sides,
+    named_kind,
+    plain_name,
+    seems_to_hold_pairs,
+)
 from smt.formats.pairs import Languages, choose_languages
 from smt.text.languages import language_of
 
@@ -16,7 +22,7 @@ _HELD_OUT = {"dev", "val", "valid", "validation", "test"}
 
 def find_corpora(paths: Sequence[str], languages: Languages) -> list[Files]:
     """Two line files are a source and a target. Among more, names pair them: a.de with a.en."""
-    if len(paths) == 2 and not any(map(holds_both_sides, paths)):
+    if len(paths) == 2 and are_two_sides(*paths):
         return [(paths[0], paths[1])]
     files = [path for path in paths if not Path(path).is_dir()]
     corpora = _paired(files, languages, is_ordered=True)

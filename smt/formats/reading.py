@@ -50,7 +50,7 @@ def read_bitext(source: Any, target: Text | None, request: Request) -> Bitext:
         normalize_language(language)
     if request.columns is not None and len(request.columns) != 2:
         raise InputError("give two columns: the source's and the target's")
-    given = [source] if target is None else [source, target]
+    given: list[Any] = [source] if target is None else [source, target]
     if target is None and not isinstance(source, str | os.PathLike | io.BufferedIOBase):
         given = list(source)
         if not _are_paths(given):

@@ -1,5 +1,6 @@
 """A translator's training text: read, checked, tokenised and cleaned."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from smt.base.arrays import Offsets
 from smt.base.errors import InputError
-from smt.base.progress import log
 from smt.base.storage import Record
 from smt.formats.pairs import Bitext, Languages, Request
 from smt.formats.reading import Parallel, read_bitext
@@ -35,6 +35,14 @@ class TrainingData:
     held_out: Offsets  # The pairs that serve as `dev`, if none was given.
     account: Record
 
+    def __str__(self) -> str:
+        account = self.account
+        text = f"{account['pairs']:,} sentence pairs, {Cleaner(Counter(account['left_out']))}"
+        if (seen := account.get("dev_in_training")) is None:
+            return text
+        overlap = f"{seen:,} of {account['dev_pairs']:,} dev lines also occur in training"
+        return f"{text}\n{overlap}{', which flatters the dev score' if seen else ''}"
+
 
 def read_training_data(
     texts: tuple[Parallel, Text | None],
@@ -56,7 +64,6 @@ def read_training_data(
         raise InputError(f"the corpus has no pair fit to train on: {cleaner}")
     if len(rows) < len(x):
         x, t = x.take(rows).compact(), t.take(rows).compact()
-    log.info("%s sentence pairs, %s", f"{len(x):,}", cleaner)
 
     held_out = _choose_held_out(x, hold_out) if hold_out and not dev else rows[:0]
     if len(held_out):
@@ -71,7 +78,7 @@ def read_training_data(
         "left_out": dict(+cleaner.left_out),
     }
     if dev_set and dev is not None:
-        account["dev_in_training"] = dev_set.report_overlap(x)
+        account |= {"dev_pairs": len(dev_set.source), "dev_in_training": dev_set.count_seen(x)}
     return TrainingData(x, t, (reader, writer), dev_set, held_out, account)
 
 

@@ -55,15 +55,11 @@ class DevSet:
                 "training files"
             )
 
-    def report_overlap(self, training: Corpus) -> int:
-        """Say how many of our source lines a model has seen, token for token."""
+    def count_seen(self, training: Corpus) -> int:
+        """How many of our source lines occur in training, token for token."""
         (ids, offsets), size = training.then(self.source).sentences, len(training)
         numbers, _ = number_phrases(ids, offsets[:-1], offsets[1:])
-        count = int(np.isin(numbers[size:], numbers[:size]).sum())
-        note = ", which flatters the dev score" if count else ""
-        figures = f"{count:,} of {len(self.source):,}"
-        log.info("%s dev lines also occur in training%s", figures, note)
-        return count
+        return int(np.isin(numbers[size:], numbers[:size]).sum())
 
     def score(self, model: NoisyChannel, orthographies: Orthographies) -> Record:
         """The model's BLEU and chrF, as `smt evaluate` would give them."""

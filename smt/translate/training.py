@@ -7,7 +7,7 @@ import numpy as np
 
 from smt.base.checkpoints import Checkpoints
 from smt.base.errors import InputError, require_range
-from smt.base.progress import stage
+from smt.base.progress import log, stage
 from smt.base.storage import PathLike, check_destination
 from smt.channels.stored import StoredChannel
 from smt.formats.pairs import Request
@@ -68,6 +68,7 @@ def train(
         hold_out = None if preset == "classic" else np.random.default_rng(seed)
         request = Request(encoding, (source_language, target_language), columns)
         data = read_training_data((source, target), dev, request, pretokenized, hold_out)
+        log.info("%s", data)
         texts = [target_text] if isinstance(target_text, str) else target_text
         extra = [data.orthographies[1].encode(read_lines(text, encoding)) for text in texts]
         ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
