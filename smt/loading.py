@@ -5,7 +5,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from smt.base import storage
+from smt.base.saved import open_model
 from smt.base.storage import PathLike, Record
 
 # By name, so that opening one kind of model imports none of the others.
@@ -27,4 +27,4 @@ def load(folder: PathLike, kinds: Iterable[str] = KINDS, *, verify: bool = False
     def read(kind: str, record: Record) -> Any:
         return resolve_name(KINDS[kind]).from_record(record)
 
-    return storage.load(folder, {kind: partial(read, kind) for kind in kinds}, verify=verify)
+    return open_model(folder, {kind: partial(read, kind) for kind in kinds}, verify=verify)

@@ -19,6 +19,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from smt.base.arrays import Array, Doubles, Ids, Offsets, offsets_of, row_of_each, take_rows
+from smt.base.errors import ModelError
 from smt.base.storage import Record
 from smt.channels.wordwise import plain_options, word_spans
 from smt.estimation import estimate, log
@@ -91,6 +92,9 @@ class EmissionChannel:
 
     def _refine(self, vaguer: Doubles, clues: Ids, strength: float) -> Doubles:
         """[clues, tags]: P(tag | clue), which is `vaguer` for a clue never seen."""
+        sizes = self.table.offsets[clues + 1] - self.table.offsets[clues]
+        if ((sizes < 0) | (sizes > len(self.shares))).any():
+            raise ModelError("the model is damaged: a word has more tags than there are")
         cells, offsets = take_rows(self.table.offsets, clues)
         counts = np.zeros((len(clues), len(self.shares)))
         counts[row_of_each(offsets), self.table.tags[cells]] = self.table.counts[cells]

@@ -18,6 +18,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from smt.base.arrays import Array, Doubles, Flags, Floats, Ids, offsets_of
+from smt.base.errors import ModelError
 from smt.base.storage import Record
 from smt.channels.edits import Edits, Rule, edit_model
 from smt.channels.lexicon import LONGEST_WORD, Limits, Trie, build_trie, find_candidates
@@ -135,7 +136,7 @@ class SpellingChannel:
         mistake = -math.log(self.error_rate) + _REAL_WORD * (ids != UNKNOWN)
         to_beat = self.rarity[ids] - kept.scores[tokens]
         bounds = np.minimum(to_beat + _CONTEXT_GAIN - mistake, _MOST_COST)
-        found = find_candidates(self.trie, self.edits, [words[k] for k in tokens], bounds, _LIMITS)
+        found = find_candidates(*self._searchable, [words[k] for k in tokens], bounds, _LIMITS)
         scores = -found.costs - mistake[found.typed]
         return _Guesses(tokens[found.typed], _alone(found.words), scores)
 
@@ -153,6 +154,16 @@ class SpellingChannel:
     def _case_scores(self, ids: Ids, marks: Array) -> Doubles:
         capital = self.capitals[ids].astype(np.float64)
         return log(np.choose(marks, [1 - capital, 1 - capital, capital, 1.0, 1.0]))
+
+    @cached_property
+    def _searchable(self) -> tuple[Trie, Edits]:
+        """The search trusts these indices, so saved ones are checked at their first use."""
+        children, (typed, meant, _) = self.trie.children, self.edits
+        is_sorted = (children[:-1] <= children[1:]).all() and (typed[:-1] <= typed[1:]).all()
+        is_inside = 0 < children[0] <= children[-1] < len(children) and (meant >= 0).all()
+        if not (is_sorted and is_inside):
+            raise ModelError("the model is damaged: its list of words has changed")
+        return self.trie, self.edits
 
     @cached_property
     def _alphabet(self) -> frozenset[str]:

@@ -15,7 +15,7 @@ from smt.base.packing import Packed
 from smt.base.storage import Record
 from smt.channels.index import MAX_PHRASE, PhraseIndex, find_phrases
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
-from smt.options import ORIENTATIONS, Options, Proposals, Reordering, Spans
+from smt.options import Options, Proposals, Reordering, Spans
 from smt.text.corpus import Sentences, encode
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import Vocabulary
@@ -44,6 +44,8 @@ class Listing(NamedTuple):
 
     def take(self, firsts: Array, counts: Array) -> Options:
         """Groups of consecutive options, as the search takes them."""
+        if counts.sum(dtype=np.int64) > len(self.starts):
+            raise IndexError("the groups hold more options than there are")
         rows, groups = ranges(firsts.astype(np.int64), counts)
         shapes = self.shapes.take(rows)
         is_word = np.arange(shapes.shape[1] - 1) < shapes[:, :1]
@@ -119,7 +121,7 @@ class StoredChannel:
         return pass_unknown_words(proposals, sentences, list(self.columns.values()))
 
     def take(self, phrases: Array) -> Options:
-        """The options of some phrases of the index, one group for each."""
+        """The options of some distinct phrases of the index, one group for each."""
         try:
             options = self.listing.take(self.firsts[phrases], self.counts[phrases])
         except IndexError as error:
@@ -153,14 +155,10 @@ class StoredChannel:
         features = tuple(Packed(*block) for block in saved["features"])
         shapes, turns = Packed(*saved["shapes"]), Packed(*saved["turns"])
         if not (
-            len(index.starts)
-            == len(index.lengths)
-            == len(record["firsts"])
-            == len(record["counts"])
-            and len(index.directory) > 1
-            and 1 <= index.longest <= MAX_PHRASE
+            len(index.directory) > 1
+            and shapes.book.shape[1] > 0
+            and len(turns.codes) in (0, len(shapes.codes))
             and sum(block.book.shape[1] for block in features) == len(record["columns"])
-            and turns.book.shape[1] == 2 * ORIENTATIONS
         ):
             raise ValueError("the phrase table's arrays differ in size")
         return cls(

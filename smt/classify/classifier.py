@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from smt.base import storage
 from smt.base.arrays import Array, Doubles, Offsets
 from smt.base.errors import InputError, require_range
-from smt.base.storage import PathLike, Record
+from smt.base.saved import Saved
+from smt.base.storage import Record
 from smt.classify.derived import FeatureFunction, numeric_columns, with_derived
 from smt.classify.design import Design
 from smt.classify.estimator import Estimator
@@ -30,7 +30,7 @@ _SAVED_SETTINGS = ("channel", "features", "weighting", "smoothing", "discriminat
 
 
 @dataclass(eq=False, kw_only=True)
-class Classifier(Estimator):
+class Classifier(Estimator, Saved):
     """argmax P(x | label) P(label), for text and tables.
 
     Cross-validation chooses the settings that are None. Giving `smoothing` (or `penalty`, for a
@@ -39,6 +39,8 @@ class Classifier(Estimator):
     >>> Classifier().fit(["win cash now", "see you at noon"], ["spam", "ham"]).predict(["cash"])
     array(['spam'], dtype='<U4')
     """
+
+    KIND = "classifier"
 
     channel: str | None = None
     features: str | None = None
@@ -148,11 +150,8 @@ class Classifier(Estimator):
             "cross_validated_accuracy": trained.held_out_accuracy,
         }
 
-    def save(self, folder: PathLike) -> None:
-        self._require_fitted()
-        storage.save(folder, "classifier", self.to_record())
-
     def to_record(self) -> Record:
+        self._require_fitted()
         given = {name: np.array(getattr(self, name)).item() for name in _SAVED_SETTINGS}
         return {
             "given": given | {"priors": self._priors()},

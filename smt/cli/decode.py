@@ -64,12 +64,31 @@ def decode(
         layout = Layout.of(decoder)
     number = 0
     for lines in read_batches(options.file_or_stdin(file), encoding):
-        for answers in decoder.nbest_all(lines, nbest or 1, beam=beam):
+        for answers in _answers(decoder, lines, number + 1, nbest or 1, beam):
             number += 1
             if moses:
                 options.print_lines(layout.nbest_line(number - 1, answer) for answer in answers)
             else:
                 options.print_lines(_format(number, answers, nbest is not None, as_json))
+
+
+def _answers(
+    decoder: Any, lines: Sequence[str], first: int, n: int, beam: int | None
+) -> Iterator[Sequence[Any]]:
+    """`nbest_all` for lines numbered from `first`. One that is too large for it is named."""
+    from smt.search.beam import TooLargeError
+
+    done = 0
+    try:
+        for answers in decoder.nbest_all(lines, n, beam=beam):
+            yield answers
+            done += 1
+    except TooLargeError:  # Lines are searched in batches, so find which it was.
+        for number, line in enumerate(lines[done:], first + done):
+            try:
+                yield from decoder.nbest_all([line], n, beam=beam)
+            except TooLargeError as error:
+                raise TooLargeError(f"line {number:,}: {error}") from error
 
 
 def _format(number: int, answers: Sequence[Any], as_list: bool, as_json: bool) -> Iterator[str]:

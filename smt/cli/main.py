@@ -17,6 +17,7 @@ from smt.cli.corpus import corpus
 from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
+from smt.cli.info import info
 from smt.cli.lm import lm
 from smt.cli.moses import export_model, import_model
 from smt.cli.tag import tag
@@ -28,7 +29,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Turn whatever a user can put right into one line and a non-zero exit."""
         try:
-            result = super().invoke(ctx)
+            result = self._invoke_blaming_damage(ctx)
             sys.stdout.flush()
             return result
         except SmtError as error:
@@ -40,6 +41,17 @@ class _Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+    def _invoke_blaming_damage(self, ctx: click.Context) -> Any:
+        """Opening a model leaves its large arrays unread, so damage may show only in use."""
+        try:
+            return super().invoke(ctx)
+        except (ArithmeticError, LookupError, MemoryError, ValueError) as error:
+            if not isinstance(error, SmtError):
+                from smt.base.saved import verify_opened
+
+                verify_opened()
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -63,6 +75,7 @@ smt.add_command(cluster)
 smt.add_command(correct)
 smt.add_command(tag)
 smt.add_command(evaluate)
+smt.add_command(info)
 smt.add_command(corpus)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
-from smt.base import storage
-from smt.base.storage import PathLike, Record
+from smt.base.saved import Saved
+from smt.base.storage import Record
 from smt.channels.spelling import PRIOR_WEIGHT, SpellingChannel
 from smt.correct.training import ERROR_RATE, train_parts
 from smt.correct.typed import Token, read_tokens, written_like
@@ -45,7 +45,7 @@ class Correction:
         return vars(self) | {"changes": [change._asdict() for change in self.changes]}
 
 
-class Corrector:
+class Corrector(Saved):
     """Corrects misspelt words in context, and gives back everything else as it was typed."""
 
     KIND = "corrector"
@@ -88,16 +88,11 @@ class Corrector:
         observed = ([token.observed for token in piece] for pieces in by_line for piece in pieces)
         lists = self.model.decode_all(observed, n, search)
         for line, pieces in zip(lines, by_line, strict=True):
-            readings = best_combinations(list(islice(lists, len(pieces))), n)
+            readings = best_combinations(islice(lists, len(pieces)), n)
             yield [_write(line, pieces, guesses) for guesses in readings]
 
-    def save(self, folder: PathLike) -> None:
-        record = {"prior": self._prior.to_record(), "channel": self._channel.to_record()}
-        storage.save(folder, self.KIND, record)
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        return storage.load(folder, {cls.KIND: cls.from_record})
+    def to_record(self) -> Record:
+        return {"prior": self._prior.to_record(), "channel": self._channel.to_record()}
 
     @classmethod
     def from_record(cls, record: Record) -> Self:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from smt.base import storage
 from smt.base.errors import InputError, ModelError, require_range
+from smt.base.saved import Saved
 from smt.base.storage import PathLike, Record
 from smt.lm.arpa_reader import Rewrite, read_arpa
 from smt.lm.arpa_writer import write_arpa
@@ -24,7 +24,7 @@ _KENLM_BINARY = b"mmap lm "
 
 
 @dataclass(eq=False, repr=False)
-class NgramModel(NgramQueries):
+class NgramModel(NgramQueries, Saved):
     """An n-gram model over words, characters or any other symbols."""
 
     smoothing: str
@@ -76,7 +76,7 @@ class NgramModel(NgramQueries):
     def load(cls, path: PathLike, *, encoding: str = "utf-8") -> Self:
         """Open a model folder, or read an ARPA file."""
         if Path(path).is_dir():
-            return storage.load(path, {cls.KIND: cls.from_record})
+            return super().load(path)
         if not Path(path).exists():
             raise ModelError(f"there is no model at {path}: no such folder or file")
         if Path(path).is_file():
@@ -84,10 +84,6 @@ class NgramModel(NgramQueries):
                 if file.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
                     raise ModelError(f"{path} is a KenLM binary; give the ARPA file behind it")
         return cls.from_arpa(path, encoding=encoding)
-
-    def save(self, folder: PathLike) -> None:
-        """Write a model folder. One that is there already stays whole until this one is."""
-        storage.save(folder, self.KIND, self.to_record())
 
     @classmethod
     def from_arpa(cls, text: Text, rewrite: Rewrite | None = None, encoding: str = "utf-8") -> Self:
@@ -112,7 +108,7 @@ class NgramModel(NgramQueries):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         vocabulary = Vocabulary.from_record(record["vocabulary"])
-        reading = Reading.from_record(record["reading"]) if "reading" in record else Reading()
+        reading = Reading.from_record(record["reading"])
         arcs, order, smoothing = record["arcs"], record["order"], record["smoothing"]
         return cls(vocabulary, arcs, order, smoothing, reading=reading)
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from smt.base.arrays import Doubles, Ids, place_in_row, row_of_each, take_rows
+from smt.base.errors import InputError
 from smt.lm.prior import Prior
 from smt.model.hypothesis import Hypothesis, Step
 from smt.options import LINKED_POSITIONS, ORIENTATIONS, Proposals, SequenceChannel
@@ -31,8 +32,10 @@ class SequenceDecoder:
     def __init__(self, prior: Prior, channel: SequenceChannel) -> None:
         self._prior, self._channel = prior, channel
         turns = channel.reordering.turn_features
-        names = ("prior", "distortion", *channel.feature_names, *turns)
-        self.feature_names = tuple(dict.fromkeys(names))
+        names = ("prior", "distortion", *channel.feature_names)
+        if len(set(names)) < len(names):
+            raise InputError(f"two features have the same name, among {', '.join(names)}")
+        self.feature_names = tuple(dict.fromkeys((*names, *turns)))
         columns = [self.feature_names.index(name) for name in turns] or [0] * 2 * ORIENTATIONS
         self._turn_columns = np.array(columns, np.int32)
         self._prior_ids: WeakKeyDictionary[Vocabulary, Ids] = WeakKeyDictionary()

@@ -18,9 +18,17 @@ from smt.search.stacks import CANDIDATE, HYPOTHESIS, NONE, SLOT, Model, Workspac
 MAX_BEAM = 20_000
 MAX_NBEST = 10_000
 MAX_WORDS = 10_000  # In one sentence.
+# Memory grows with these products, by about a gigabyte at each limit.
+MAX_BEAM_WORDS = 20_000_000
+MAX_NBEST_WORDS = 1_000_000
 
 _MEMO_SIZE = 1 << 13
+_MOST_ROOM = 1 << 24
 _JUMP_DREAD = 1.0  # Nats that a jump still to come is expected to cost beyond its own score.
+
+
+class TooLargeError(InputError):
+    """A sentence is past the limits of the search, at this beam and size of list."""
 
 
 class Derivations(NamedTuple):
@@ -58,8 +66,9 @@ class BeamSearch:
         """The n best derivations with distinct outputs. `words` is `hidden` in the prior's ids."""
         require_range("the size of an n-best list", n, 1, MAX_NBEST)
         longest = int(spans.lengths.max(initial=0))
-        if longest > MAX_WORDS:
-            raise InputError(f"a sentence has {longest:,} words; the limit is {MAX_WORDS:,}")
+        require_words(longest, MAX_WORDS)
+        require_words(longest, MAX_BEAM_WORDS // self.beam, f" at a beam of {self.beam:,}")
+        require_words(longest, MAX_NBEST_WORDS // n, f" for a list of {n:,}")
         choices = rank_options(options, words, arcs, weights, self.options)
         # Alternatives lie below the best, so a list needs more room than the best alone.
         margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)
@@ -67,11 +76,17 @@ class BeamSearch:
         is_jump = np.arange(len(weights.jumps)) != len(weights.jumps) // 2
         work = _workspace(spans, self.beam, weights.jumps - _JUMP_DREAD * weights.prior * is_jump)
         room = 4 * n * (longest + 1)
-        while True:
+        while room <= _MOST_ROOM:
             counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)
             if counts.min(initial=0) != NONE:
                 return Derivations(offsets_of(counts), scores, offsets_of(lengths), steps)
             room *= 4
+        raise TooLargeError(f"too many derivations say the same to list {n:,}; ask for fewer")
+
+
+def require_words(words: int, limit: int, setting: str = "") -> None:
+    if words > limit:
+        raise TooLargeError(f"a sentence has {words:,} words; the limit{setting} is {limit:,}")
 
 
 def _workspace(spans: Spans, beam: int, jumps: Doubles) -> Workspace:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from smt.base import storage
 from smt.base.errors import InputError
-from smt.base.storage import PathLike, Record
+from smt.base.saved import Saved
+from smt.base.storage import Record
 from smt.channels.emissions import WEIGHTS, EmissionChannel
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
+from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
 from smt.tag.tagged import read_tagged
 from smt.text.corpus import Corpus, Words, words_of
@@ -40,7 +41,7 @@ class Tagging:
         return {"text": self.text, **vars(self)}
 
 
-class Tagger:
+class Tagger(Saved):
     """Labels each token of a sentence that is already split into tokens."""
 
     KIND = "tagger"
@@ -81,15 +82,11 @@ class Tagger:
         sentences = [tuple(words_of(line)) for line in lines]
         lists = self.model.decode_all(sentences, n, search)
         for words, guesses in zip(sentences, lists, strict=True):
-            yield [Tagging(words, guess.words, guess.score) for guess in guesses]
+            readings = best_combinations([guesses], n)
+            yield [Tagging(words, guess.words, guess.score) for (guess,) in readings]
 
-    def save(self, folder: PathLike) -> None:
-        record = {"prior": self._prior.to_record(), "channel": self._channel.to_record()}
-        storage.save(folder, self.KIND, record)
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        return storage.load(folder, {cls.KIND: cls.from_record})
+    def to_record(self) -> Record:
+        return {"prior": self._prior.to_record(), "channel": self._channel.to_record()}
 
     @classmethod
     def from_record(cls, record: Record) -> Self:

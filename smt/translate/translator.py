@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Self
 
-from smt.base import storage
-from smt.base.storage import PathLike, Record
+from smt.base.saved import Saved
+from smt.base.storage import Record
 from smt.channels.stored import StoredChannel
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
@@ -19,7 +19,7 @@ from smt.translate.translation import Translation, assemble
 
 
 @dataclass(frozen=True, eq=False)
-class Translator:
+class Translator(Saved):
     """The source text is what was observed, and its translation is what was hidden."""
 
     model: NoisyChannel
@@ -55,13 +55,12 @@ class Translator:
         lists = self.model.decode_all(sentences, n, search)
         for segments in by_line:
             distinct: dict[str, Translation] = {}
-            for guesses in best_combinations(list(islice(lists, len(segments))), n):
+            for guesses in best_combinations(islice(lists, len(segments)), n):
                 translation = assemble(segments, guesses, self.target)
                 distinct.setdefault(translation.text, translation)
             yield list(distinct.values())
 
-    def save(self, folder: PathLike) -> None:
-        """Write a model folder. One that is there already stays whole until this one is."""
+    def to_record(self) -> Record:
         prior, channel = self.model.prior, self.model.channel
         if not (isinstance(prior, NgramModel) and isinstance(channel, StoredChannel)):
             raise TypeError("only a model with a trained prior and channel can be saved")
@@ -76,11 +75,7 @@ class Translator:
         }
         if channel.hidden is not prior.vocabulary:
             record["hidden"] = channel.hidden.to_record()
-        storage.save(folder, self.KIND, record)
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        return storage.load(folder, {cls.KIND: cls.from_record})
+        return record
 
     @classmethod
     def from_record(cls, record: Record) -> Self:

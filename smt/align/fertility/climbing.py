@@ -88,9 +88,11 @@ def _climb(d: Placing, pair: Pair, hopeless: float) -> Doubles:
     gains = np.full((observed, width + observed), -np.inf)
     rescore(d, pair)
     j = settled = 0
+    changes_left = observed * (width + observed)  # Only damaged tables let a climb go in circles.
     while settled < observed:
         best = _weigh_changes(d, pair, j, hopeless, gains)
-        if gains[j, best] > _LEAST_GAIN:
+        if gains[j, best] > _LEAST_GAIN and changes_left:
+            changes_left -= 1
             apply(pair.cepts, _neighbour(pair.cepts, j, best))
             rescore(d, pair)
             settled = 0

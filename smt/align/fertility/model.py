@@ -18,6 +18,7 @@ from smt.align.grid import Grids
 from smt.align.hmm import Hmm
 from smt.align.positions import Counts, Positions, null_share
 from smt.base.arrays import Doubles, Floats, Ids, Offsets
+from smt.base.errors import ModelError
 from smt.base.storage import Record
 from smt.estimation import estimate
 
@@ -62,7 +63,7 @@ class Fertile:
     ) -> tuple[Doubles, Counts]:
         """The E-step, from the best links among the posteriors that are in `cells`."""
         fertility, distortion = np.zeros(self.fertility.shape), np.zeros(self.distortion.shape)
-        words = Words(self.classes, self._log_fertility, self.p1, fertility)
+        words = Words(self._classes, self._log_fertility, self.p1, fertility)
         placing = Placing(self.model, self._log_distortion, self._cumulative, distortion)
         logs, nulls = expect(grids, lexical, cells, words, placing, effort)
         sources = np.array([nulls, max(len(grids.rows.ids) - nulls, 0)])
@@ -96,6 +97,16 @@ class Fertile:
             return _jump_table(counts, _ANY_JUMP)
         heads, others = _jump_table(counts[:-1], _ANY_JUMP), _jump_table(counts[-1:], _FORWARD_JUMP)
         return np.concatenate([heads, others])
+
+    @cached_property
+    def _classes(self) -> Classes:
+        """The climb trusts these indices, so saved ones are checked at their first use."""
+        sizes = self.distortion.shape[1::-1]
+        pairs = zip(self.classes, sizes, strict=True)
+        fits = all(ids.view(np.uint32).max(initial=0) < size for ids, size in pairs)
+        if not (fits or (self.model == 3 and all(sizes))):
+            raise ModelError("the model is damaged: its word classes have changed")
+        return self.classes
 
     @cached_property
     def _log_fertility(self) -> Doubles:
