@@ -1,7 +1,7 @@
 """A spelling corrector: an n-gram prior over what was meant, and the typist's channel."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -83,7 +83,7 @@ class Corrector(Saved):
         self, lines: Sequence[str], n: int, *, beam: int | None = None
     ) -> Iterator[list[Correction]]:
         """`nbest` for each line in turn, on all threads."""
-        search = self.model.search if beam is None else replace(self.model.search, beam=beam)
+        search = self.model.search.with_beam(beam)
         by_line = [_pieces(read_tokens(line)) for line in lines]
         observed = ([token.observed for token in piece] for pieces in by_line for piece in pieces)
         lists = self.model.decode_all(observed, n, search)

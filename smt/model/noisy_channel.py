@@ -22,7 +22,7 @@ from smt.model.hypothesis import Hypothesis
 from smt.model.sequences import SequenceDecoder
 from smt.options import SequenceChannel
 from smt.search.beam import BeamSearch
-from smt.text.corpus import words_of
+from smt.text.corpus import Words, words_of
 
 PriorFunction = Callable[[tuple[str, ...]], float]
 """Any P(t), as a function of the hidden words. It rescores the channel's best guesses."""
@@ -87,6 +87,13 @@ class NoisyChannel:
         batches = in_batches(map(words_of, observed), max(1, _BATCH_WORDS * 10 // (9 + max(n, 1))))
         for lists in imap(lambda batch: self._decode(batch, n, search or self.search), batches):
             yield from lists
+
+    def texts(self, observed: Iterable[Words], search: BeamSearch | None = None) -> Iterator[str]:
+        """The text of each sentence's best guess: a quicker `decode_all`, for a compiled prior."""
+        weights, search = np.array(list(self.weights.values())), search or self.search
+        batches = in_batches(map(words_of, observed), _BATCH_WORDS)
+        for texts in imap(lambda batch: self.decoder.texts(batch, weights, search), batches):
+            yield from texts
 
     def score_labels(self, observed: Any) -> LabelScores:
         """The prior, likelihood and posterior of every label, for a batch of observations."""

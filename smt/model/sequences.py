@@ -57,15 +57,8 @@ class SequenceDecoder:
         self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
     ) -> tuple[Derivations, Doubles]:
         """The n best derivations of each sentence, and their feature vectors."""
-        spans, options = batch.proposals.spans, batch.proposals.options
+        found, options = self._derive(batch, weights, search, n), batch.proposals.options
         jumps, arcs = self._channel.reordering.jumps, self._prior.arcs
-        split = Weights(
-            prior=float(weights[PRIOR]),
-            features=weights[FIRST_OF_CHANNEL:],
-            turns=weights[self._turn_columns],
-            jumps=weights[DISTORTION] * jumps,
-        )
-        found = search.run(spans, options, batch.words, arcs, split, n)
         columns = self._turn_columns, len(weights)
         return found, sum_features(found, options, batch.words, arcs, jumps, *columns)
 
@@ -84,6 +77,28 @@ class SequenceDecoder:
             )
         ]
         return [hypotheses[first:last] for first, last in pairwise(derivations.lists.tolist())]
+
+    def texts(
+        self, sentences: Sequence[Sequence[str]], weights: Doubles, search: BeamSearch
+    ) -> list[str]:
+        """Only the words of each best hypothesis, which is quicker than making all of it."""
+        batch = self.prepare(sentences)
+        derivations = self._derive(batch, weights, search, 1)
+        if len(derivations.scores) < len(sentences):
+            raise InputError("the model gives every reading of a sentence probability zero")
+        ids, offsets = hidden_sentences(batch.proposals, derivations)
+        words = spell(batch.proposals, ids)
+        return [" ".join(words[first:last]) for first, last in pairwise(offsets.tolist())]
+
+    def _derive(self, batch: Batch, weights: Doubles, search: BeamSearch, n: int) -> Derivations:
+        split = Weights(
+            prior=float(weights[PRIOR]),
+            features=weights[FIRST_OF_CHANNEL:],
+            turns=weights[self._turn_columns],
+            jumps=weights[DISTORTION] * self._channel.reordering.jumps,
+        )
+        spans, options = batch.proposals.spans, batch.proposals.options
+        return search.run(spans, options, batch.words, self._prior.arcs, split, n)
 
 
 def hidden_sentences(proposals: Proposals, derivations: Derivations) -> Sentences:

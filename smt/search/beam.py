@@ -24,6 +24,7 @@ MAX_NBEST_WORDS = 1_000_000
 
 _MEMO_SIZE = 1 << 13
 _MOST_ROOM = 1 << 24
+_MARGIN_GROWTH = 1.8
 _JUMP_DREAD = 1.0  # Nats that a jump still to come is expected to cost beyond its own score.
 
 
@@ -60,6 +61,14 @@ class BeamSearch:
         require_range("the number of options", self.options, 1, MAX_BEAM)
         require_range("the margin", self.margin, 0, math.inf)
 
+    def with_beam(self, beam: int | None) -> "BeamSearch":
+        """With another beam. The margin follows it, so that one number sets the effort."""
+        if beam is None:
+            return self
+        require_range("the beam", beam, 1, MAX_BEAM)
+        margin = self.margin + _MARGIN_GROWTH * math.log(beam / self.beam)
+        return BeamSearch(beam, self.options, max(margin, 0))
+
     def run(
         self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
     ) -> Derivations:
@@ -93,9 +102,9 @@ def _workspace(spans: Spans, beam: int, jumps: Doubles) -> Workspace:
     """Room for the worst case. Most of it is never touched, and so never takes memory."""
     length, limit = int(spans.lengths.max(initial=0)), len(jumps) // 2
     widths = np.bincount(spans.ends - spans.starts, minlength=2)
-    ring = len(widths)
+    ring = 1 << (len(widths) - 1).bit_length()
     capacity = beam * (np.count_nonzero(widths) * min(limit + 1, length) + 1) + 1
-    groups = np.empty((length + 1, ring), np.int32)
+    groups = np.empty((length + 1, len(widths)), np.int32)
     return Workspace(
         chart=Chart(groups, np.empty((length + 1, limit + 1)), np.empty(length + 1), jumps),
         hypotheses=np.empty(beam * length + 2, HYPOTHESIS),
@@ -118,7 +127,10 @@ def _search(
     """Derivations for each sentence; a count of NONE means that `room` was too little."""
     counts = np.zeros(len(spans.lengths), np.int64)
     scores, lengths = np.empty(n * len(counts)), np.empty(n * len(counts), np.int64)
-    steps = np.empty((n * (spans.lengths.sum() + 1), 3), np.int32)
+    words = 0
+    for length in spans.lengths:  # A kernel that calls `sum` imports SciPy when it is loaded.
+        words += length
+    steps = np.empty((n * words, 3), np.int32)
     seen = np.empty(2 * room if n > 1 else 0, np.uint64)
     paths = Paths(np.empty(room, LINK), np.empty(room, np.int64), seen, np.empty(n, np.int64))
     derivation = written = 0

@@ -26,8 +26,8 @@ CHOICE = np.dtype(
         ("turns", "f4", (2 * ORIENTATIONS,)),
     ]
 )
-# A hidden word; then, without context, the state after it and the score of the words after it.
-TOKEN = np.dtype([("word", "i4"), ("state", "i4"), ("rest", "f8")])
+# A hidden word; then, without context, the state after it, its score, and that of the words after.
+TOKEN = np.dtype([("word", "i4"), ("state", "i4"), ("own", "f8"), ("rest", "f8")])
 MEMO = np.dtype([("key", "i8"), ("score", "f8"), ("state", "i8")])
 
 # Context usually helps, so a score without it is too low a guess. These are in the prior's nats,
@@ -72,7 +72,7 @@ def rank_options(options: Options, words: Ids, arcs: Array, weights: Weights, mo
             if np.isfinite(estimate):  # A zero probability rules an option out at any weight.
                 heap[size] = entry(estimate, option)
                 size += 1
-        _keep_best(arcs, options, weights, choices, group, heap[:size], most)
+        _keep_best(options, weights, choices, group, heap[:size], most)
     return choices
 
 
@@ -100,20 +100,18 @@ def score_in_context(
 @step
 def _score_alone(arcs: Array, words: Ids, tokens: Array) -> float:
     """Fill `tokens`. In the estimate, a word that is possible only in context counts as free."""
-    state, estimate = ROOT, 0.0
+    state, estimate, rest = ROOT, 0.0, 0.0
     for at in range(len(words)):
         score, state = advance(arcs, state, words[at])
-        tokens[at].word, tokens[at].state, tokens[at].rest = words[at], state, score
+        tokens[at].word, tokens[at].state, tokens[at].own = words[at], state, score
         estimate += score if score > -np.inf else 0.0
-    rest = 0.0
     for at in range(len(words) - 1, -1, -1):
-        tokens[at].rest, rest = rest, rest + tokens[at].rest
+        tokens[at].rest, rest = rest, rest + tokens[at].own
     return estimate
 
 
 @step
 def _keep_best(
-    arcs: Array,
     options: Options,
     weights: Weights,
     choices: Choices,
@@ -131,20 +129,17 @@ def _keep_best(
         choice.option = option
         choice.first, choice.last = options.offsets[option], options.offsets[option + 1]
         choice.score = _weigh(options.features[option], weights.features)
-        choice.estimate = alone + weights.prior * _hope(
-            arcs, choices.tokens[choice.first : choice.last]
-        )
+        choice.estimate = alone + weights.prior * _hope(choices.tokens[choice.first : choice.last])
         _weigh_turns(choice, options.turns, weights.turns)
         later = alone + weights.prior * _FUTURE_HOPE * (choice.last > choice.first)
         choices.best[group] = max(choices.best[group], later)
 
 
 @step
-def _hope(arcs: Array, tokens: Array) -> float:
-    hope, state = _HOPE if len(tokens) else 0.0, ROOT
+def _hope(tokens: Array) -> float:
+    hope = _HOPE if len(tokens) else 0.0
     for token in tokens[:2]:
-        score, state = advance(arcs, state, token.word)
-        hope -= _HOPE_SHARE * score if score > -np.inf else 0.0
+        hope -= _HOPE_SHARE * token.own if token.own > -np.inf else 0.0
     return hope
 
 

@@ -67,7 +67,7 @@ class Model(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """One thread's scratch space. Stack k waits in row k of a ring of candidate queues."""
+    """One thread's scratch space. Stack k waits in row k of a ring of 2^m queues."""
 
     chart: Chart
     hypotheses: Array
@@ -92,7 +92,9 @@ def search_sentence(model: Model, work: Workspace, length: int) -> int:
     for covered in range(length):
         for k in range(_link_siblings(work, alive)):
             _queue_extensions(model, work, length, covered, work.table[work.slots[k]].hypothesis)
-        alive, used = _fill_stack(model, work, length, (covered + 1) % len(work.waiting), used)
+        alive, used = _fill_stack(
+            model, work, length, (covered + 1) & (len(work.waiting) - 1), used
+        )
     return work.survivors[0] if alive and work.hypotheses[0].score > -np.inf else NONE
 
 
@@ -142,7 +144,7 @@ def _queue_extensions(model: Model, work: Workspace, length: int, covered: int, 
             group = chart.groups[start, width]
             if group == NO_GROUP:
                 continue
-            row = (covered + width) % len(work.waiting)
+            row = (covered + width) & (len(work.waiting) - 1)
             corner = work.candidates[row, work.waiting[row]]
             corner.start, corner.end, corner.group = start, start + width, group
             corner.previous, corner.rank = index, model.choices.groups[group]

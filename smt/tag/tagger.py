@@ -1,7 +1,7 @@
 """A tagger: an n-gram prior over tags, and a channel in which tags emit words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 from smt.base.errors import InputError
@@ -78,7 +78,7 @@ class Tagger(Saved):
         self, lines: Sequence[Words], n: int, *, beam: int | None = None
     ) -> Iterator[list[Tagging]]:
         """`nbest` for each line in turn, on all threads."""
-        search = self.model.search if beam is None else replace(self.model.search, beam=beam)
+        search = self.model.search.with_beam(beam)
         sentences = [tuple(words_of(line)) for line in lines]
         lists = self.model.decode_all(sentences, n, search)
         for words, guesses in zip(sentences, lists, strict=True):

@@ -26,7 +26,8 @@ _PHRASE_LINK = 0.35  # The confidence that makes a link. Fewer links allow more 
 
 def default_search(distortion_limit: int) -> BeamSearch:
     """Freer word order needs a wider beam."""
-    return BeamSearch(beam=min(max(3 * distortion_limit**2, 200), 1000), options=20, margin=14)
+    usual = BeamSearch(beam=200, options=20, margin=12.5)
+    return usual.with_beam(min(max(3 * distortion_limit**2, 200), 1000))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ The dev set's options are looked up once and kept, so a round is only search and
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,7 +57,7 @@ def tune_weights(
     wanted = [_in_ids_of(b, references[slice(*at)]) for b, at in zip(prepared, bounds, strict=True)]
     weights = np.array(list(model.weights.values()))
     is_free = np.array([name != UNKNOWN_FEATURE for name in model.weights])
-    search = replace(model.search, beam=max(model.search.beam // 2, 1))
+    search = model.search.with_beam(max(model.search.beam // 2, 1))
 
     def decode(k: int) -> _Candidates:
         derivations, features = model.decoder.search(prepared[k], weights, search, _CANDIDATES)
