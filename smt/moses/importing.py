@@ -1,6 +1,5 @@
 """A Moses model as a translator that gives every derivation the score that Moses gives it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +18,11 @@ from smt.moses.functions import PHRASES, PRIOR, SINGLE_FEATURES, TABLE, TURNS, c
 from smt.moses.ini import Configuration, read_configuration
 from smt.moses.table_reader import read_phrase_table, read_turns
 from smt.options import Reordering
-from smt.search.beam import MAX_BEAM
+from smt.search.beam import MAX_BEAM, BeamSearch
 from smt.text.orthography import Orthography
-from smt.translate.presets import default_search
 from smt.translate.translator import Translator
 
+_BEAM, _MARGIN = 1000, 17.0  # At least as thorough as Moses at its default pop limit.
 _KENLM_BINARY = b"mmap lm "
 
 
@@ -36,7 +35,7 @@ def import_moses(ini: PathLike) -> Translator:
     with stage("Phrase table"):
         channel = _read_channel(config, files, prior)
     options = min(config.table_limit or MAX_BEAM, MAX_BEAM)
-    search = replace(default_search(config.distortion_limit), options=options)
+    search = BeamSearch(_BEAM, options, _MARGIN)
     model = NoisyChannel(prior, channel, weights=_weights(config), search=search)
     names = {kind: function.name for kind, function in config.functions.items()}
     plain = Orthography(pretokenized=True)
