@@ -59,6 +59,13 @@ def test_the_same_derivation_has_the_same_features_and_total(decoded):
     assert same > 0.7 * len(lines)
 
 
+def test_the_default_beam_scores_as_well_as_moses2(decoded):
+    folder, _, _, translations = decoded
+    theirs = [float(line.split()[-1]) for line in read_lines(folder / "test.features")]
+    ours = [translation.score for translation in translations]
+    assert sum(ours) / len(ours) > sum(theirs) / len(theirs) - 5e-6  # Theirs are rounded.
+
+
 def test_a_round_trip_changes_no_translation(decoded, tmp_path):
     _, translator, lines, translations = decoded
     export_moses(translator, tmp_path)
