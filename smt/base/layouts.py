@@ -18,6 +18,12 @@ _ARC = {
     "target": Table("int32", 0),
 }
 
+_MEMORY = {
+    "keys": Table("uint64[*]", rising=True),
+    "blocks": Table("uint8[memory bytes]"),
+    "offsets": Table("int64[*]", 0, "memory bytes", rising=True),
+}
+
 
 def _real(low: float, high: float) -> Any:
     """A float for a kernel, to which a whole number would be another type."""
@@ -103,6 +109,7 @@ def _translator(record: Record) -> Record:
         "search": {"beam": int, "options": int, "margin": Within(0.0, 1e308)},
         "prior": _ngrams("words"),
         "hidden": _vocabulary(hidden) if "hidden" in record else type(None),
+        "memory": optional(_MEMORY),
         "channel": {
             "observed": _vocabulary("observed"),
             "index": index,
@@ -207,6 +214,7 @@ def _column(k: int) -> Record:
 
 def _factor(k: int, record: Record, column: Record, labels: int) -> Record:
     terms = f"terms {k}-3" if column["vocabulary"] else str(column["width"])
+    terms = "1" if column["kind"] == "number" else terms
     by_label, by_term = f"float64[{labels}]", f"float64[{terms},{labels}]"
     common = {"rows": _amounts(by_label), "smoothing": Within(0.0, 1e9)}
     channels: dict[str, Record] = {

@@ -74,6 +74,10 @@ def read_like(rows: Any, layout: Layout, labels: list[str]) -> Frame:
         if not is_table and file.header is None:  # No line may be lost to a guess.
             opening = {name_key(line.strip(' "')) for line in lines[:3]}
             file = replace(file, header=None if opening & set(map(name_key, names)) else False)
+        if not is_table and file.header is False and not file.source.lower().endswith(".csv"):
+            # Even a blank line gets a label, or those after it would shift.
+            frame = Frame({"1": lines}, len(lines), False, file.source, [*range(1, len(lines) + 1)])
+            return layout.match(frame, labels)
     return layout.match(file.read(names), labels)
 
 

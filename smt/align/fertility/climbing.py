@@ -106,7 +106,7 @@ def _neighbour(cepts: Cepts, j: int, column: int) -> Change:
     """Columns 0..I move j to that hidden word. Column I + 1 + k swaps it with word k, for k < j."""
     partner = column - len(cepts.fertility)
     if partner < 0:
-        return Change(j, cepts.links[j], column, np.int64(NONE))
+        return Change(j, cepts.links[j], column, np.int64(NONE))  # type: ignore[arg-type]
     return Change(j, cepts.links[j], cepts.links[partner], partner)
 
 

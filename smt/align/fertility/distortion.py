@@ -11,7 +11,7 @@ Model 5  As Model 4, but a jump counts vacant positions only, and is normalised 
          leave room for the rest of the cept. No probability is lost.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -100,7 +100,7 @@ def _vacancies(cepts: Cepts, i: int, origin: int, j: int) -> tuple[int, int, int
 
 
 @step
-def _log_probability(d: Placing, a: int, b: int, jump: int, lowest: int, highest: int) -> float:
+def _log_probability(d: Placing, a: Any, b: Any, jump: int, lowest: int, highest: int) -> float:
     if d.model == 4:
         return d.logs[a, b, _column(jump)]
     allowed = d.cumulative[a, b, _column(highest) + 1] - d.cumulative[a, b, _column(lowest)]
