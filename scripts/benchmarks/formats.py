@@ -41,7 +41,7 @@ def tokenising(bench: Bench) -> None:
 
 def reading(bench: Bench) -> None:
     """Multi30k, English and German. The words of both sides count."""
-    sides = [bench.lines(f"multi30k/raw/train.{code}.xz") for code in ("en", "de")]
+    sides = [bench.lines(f"multi30k/raw/train.{code}.gz") for code in ("en", "de")]
     pairs = list(
         dict(zip(*([" ".join(s.split()) for s in side] for side in sides), strict=True)).items()
     )

@@ -74,7 +74,7 @@ class Aligner(Saved):
         if method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method}")
         rule, entries = Rule(links, threshold), read_dictionary(dictionary, encoding)
-        request = Request(encoding, (source_language, target_language), columns)
+        request = Request(encoding, (source_language, target_language), columns, not pretokenized)
         lines = _read(source, target, request)
         source_language, target_language = request.languages if pretokenized else lines.languages
         left, x = Side.train(lines.source, source_language, pretokenized)
@@ -112,9 +112,11 @@ class Aligner(Saved):
         Without `keep_text` there are only links, scores and a dictionary, in less memory.
         """
         left, right = self._pipeline.source, self._pipeline.target
-        lines = _read(
-            source, target, Request(encoding, (source_language, target_language), columns)
+        languages = (
+            source_language or left.orthography.language,
+            target_language or right.orthography.language,
         )
+        lines = _read(source, target, Request(encoding, languages, columns, by_name=False))
         x, y = _within_limit(left.encode(lines.source), right.encode(lines.target), skip_long)
         crossed = left.familiarity(y) + right.familiarity(x)
         if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from smt.formats.pairs import Languages, Request, choose_languages, language_in
-from smt.text.cells import name_key
 
 _ROLES = (
     {"source", "src", "original", "msgid", "input", "text", "sentence", "quelle", "原文"},
@@ -43,9 +42,8 @@ def choose_fields(names: Sequence[str], request: Request, place: str) -> Choice 
     # `id` and `no` number the rows far more often than they mean Indonesian and Norwegian.
     found = list(dict.fromkeys(filter(None, tags)))
     is_wanted = set(map(language_in, request.languages)).__contains__
-    if len(found) > 2 or len(names) > 2:
-        numbering = {name_key(name) for name in names} & {"id", "no"}
-        found = [tag for tag in found if tag not in numbering or is_wanted(tag)]
+    if len(names) > 2:
+        found = [tag for tag in found if tag not in ("id", "no") or is_wanted(tag)]
     if len(found) == 1 and 1 in roles and tags[roles.index(1)] is None:
         return Choice(tags.index(found[0]), roles.index(1), (found[0], None))
     if len(found) < 2:

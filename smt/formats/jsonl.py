@@ -20,11 +20,17 @@ def read_jsonl(lines: Iterable[str], name: str, request: Request) -> Bitext:
     sample = list(islice(records, _SAMPLE_RECORDS))
     if not sample:
         return Bitext(name)
-    fields = (field for _, record in sample for field in record.items())
+    # The fullest record gives the order, as the first may lack its source.
+    fullest = sorted((record for _, record in sample), key=_count_texts, reverse=True)
+    fields = (field for record in fullest for field in record.items())
     keys = list(dict.fromkeys(key for key, value in fields if isinstance(value, str)))
     source, target, languages = _choose(keys, name, request)
     pairs = _pairs(chain(sample, records), keys[source], keys[target], name)
     return Bitext(name, languages).add(pairs)
+
+
+def _count_texts(record: dict[str, Any]) -> int:
+    return sum(isinstance(value, str) for value in record.values())
 
 
 def _choose(keys: list[str], name: str, request: Request) -> Choice:

@@ -67,11 +67,13 @@ def are_two_sides(one: str, other: str) -> bool:
     if Path(one).is_dir() or Path(other).is_dir():
         return False
     kinds = {kind_of_file(one), kind_of_file(other)}
+    if None in kinds:
+        return kinds <= {None, "joined"}
     names = {(plain_name(path).suffix.lower(), language_of(path)) for path in (one, other)}
     if names == {(".tsv", None)}:
         return not any("\t" in _head_text(path) for path in (one, other))
     # ||| may be ordinary text, even on every line.
-    return kinds <= {None, "joined"} and (None in kinds or len(names) == 2)
+    return kinds == {"joined"} and len(names) == 2
 
 
 def seems_to_hold_pairs(path: str) -> bool:

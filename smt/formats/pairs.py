@@ -23,6 +23,7 @@ class Request:
     encoding: str = "utf-8"
     languages: Languages = (None, None)
     columns: Sequence[str | int] | None = None  # A table's or a JSON object's source and target.
+    by_name: bool = True  # Whether to find two line files' languages, which loads a large table.
 
 
 @dataclass

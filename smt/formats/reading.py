@@ -94,8 +94,9 @@ def _read_corpora(corpora: list[Files], request: Request) -> Bitext:
 def _read_sides(source: Text, target: Text, request: Request) -> Bitext:
     name = f"{name_of(source, 'the source')} and {name_of(target, 'the target')}"
     left, right = request.languages
-    sides = read_sides(source, target, request.encoding)
-    return Bitext(name, (left or language_of(source), right or language_of(target)), *sides)
+    if request.by_name:
+        left, right = left or language_of(source), right or language_of(target)
+    return Bitext(name, (left, right), *read_sides(source, target, request.encoding))
 
 
 def _read_file(path: str, request: Request) -> list[Bitext]:
@@ -145,6 +146,10 @@ def _merged(texts: list[Bitext], wanted: Languages) -> Bitext:
     if len(names) > 1:
         log.info(
             "Read %d corpora: %s", len(names), ", ".join(names[:8]) + ", ..." * (len(names) > 8)
+        )
+    if all(whole.languages) and not any(wanted):
+        log.info(
+            "The text is %s; for the reverse, give --source-language", _direction(whole.languages)
         )
     return whole
 

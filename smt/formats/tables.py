@@ -6,16 +6,19 @@ from collections.abc import Iterable, Iterator
 from smt.base.errors import InputError
 from smt.base.progress import log
 from smt.formats.fields import Choice, choose_fields
-from smt.formats.pairs import Bitext, Pair, Request
+from smt.formats.pairs import Bitext, Pair, Request, language_in
 from smt.text.cells import is_number, name_key
 from smt.text.table import Row, find_column, list_names, read_rows
 
 _TOP_ROWS = 20
+_PREAMBLE_ROWS = 8
 _SAMPLE_ROWS = 200
 
 
 def read_pair_table(lines: Iterable[str], name: str, request: Request) -> Bitext:
     rows, separator = read_rows(list(lines), name)
+    if rows and rows[0].cells[0].startswith("sep="):  # Excel's note of the separator.
+        del rows[0]
     if not rows:
         return Bitext(name)
     if not separator:
@@ -31,7 +34,7 @@ def read_pair_table(lines: Iterable[str], name: str, request: Request) -> Bitext
         log.info("%s: the pairs start on line %d", name, body[0].line)
     choice = choice or _first_text_columns(body[:_SAMPLE_ROWS], max(width, 2), name)
     # A stray tab is rare, and a note in a later column common; with commas it is the reverse.
-    is_strict = separator != "\t" or header is not None or width <= 2
+    is_strict = separator != "\t" or (not request.columns and (header is not None or width <= 2))
     return Bitext(name, choice.languages).add(_pairs(body, choice, width, is_strict, name))
 
 
@@ -39,7 +42,8 @@ def _find_header(rows: list[Row], name: str, request: Request) -> tuple[Choice |
     """The columns, if they are named or asked for, and the header's row, if there is one."""
     width = max(len(row.cells) for row in rows[:_SAMPLE_ROWS])
     named = {name_key(c) for c in map(str, request.columns or ()) if not c.isdecimal()}
-    for k, row in enumerate(_top(rows)):
+    for k in _top(rows):
+        row = rows[k]
         if named and named <= set(map(name_key, row.cells)):
             return _asked(row.cells, name, request, True), k
         if not request.columns and (choice := choose_fields(row.cells, request, name)):
@@ -52,13 +56,13 @@ def _find_header(rows: list[Row], name: str, request: Request) -> tuple[Choice |
     return _asked([""] * width, name, request, False) if request.columns else None, None
 
 
-def _top(rows: list[Row]) -> Iterator[Row]:
-    """The rows that may be a header: down to the first full one that does not stand apart."""
+def _top(rows: list[Row]) -> list[int]:
+    """The rows that may be a header: down to the first full one, or the first after a preamble."""
+    top = rows[:_TOP_ROWS]
     usual = Counter(map(_filled, rows[:_SAMPLE_ROWS])).most_common(1)[0][0]
-    for row, below in zip(rows[:_TOP_ROWS], [*rows[1:_TOP_ROWS], rows[0]], strict=True):
-        yield row
-        if _filled(row) >= max(usual, 2) and below.line == row.line + 1:
-            return
+    full = next((k for k, row in enumerate(top) if _filled(row) >= max(usual, 2)), 0)
+    apart = (k for k in range(1, len(top[:_PREAMBLE_ROWS])) if top[k].line > top[k - 1].line + 1)
+    return [*range(full + 1), *(k for k in apart if k > full)]
 
 
 def _names_columns(cells: list[str]) -> bool:
@@ -86,14 +90,18 @@ def _first_text_columns(rows: list[Row], width: int, name: str) -> Choice:
     columns = (
         [r.cells[k] for r in rows if "".join(r.cells[k : k + 1]).strip()] for k in range(width)
     )
-    texts = [
-        k for k, cells in enumerate(columns) if not all(map(is_number, cells[len(cells) > 1 :]))
-    ]
+    texts = [k for k, cells in enumerate(columns) if _holds_text(cells)]
     source, target = texts[:2] if len(texts) > 1 else (0, 1)
     if width > 2:
         message = "%s: reading columns %d and %d of %d; give --columns for others"
         log.info(message, name, source + 1, target + 1, width)
     return Choice(source, target)
+
+
+def _holds_text(cells: list[str]) -> bool:
+    """As opposed to numbers, perhaps under a name, or one language's code in every row."""
+    is_code = len(cells) > 1 and len(set(cells)) == 1 and len(language_in(cells[0]) or "") == 2
+    return not is_code and not all(map(is_number, cells[len(cells) > 1 :]))
 
 
 def _pairs(
@@ -104,7 +112,7 @@ def _pairs(
         if is_strict and len(cells) > max(width, 2) and "".join(cells[max(width, 2) :]).strip():
             raise InputError(
                 f"{name}, line {line}: has {len(cells)} cells where the table has {width}; put "
-                "quotes round a cell that holds the separator"
+                "quotes round a cell that holds the separator, or in a TSV give --columns"
             )
         if len(cells) < needed:  # Editors strip the separators that end a line.
             cells = cells + [""] * needed

@@ -51,6 +51,7 @@ def spreadsheets(pairs, table):
         yield "a.csv", table(rows, ",")
         yield "a.csv", table(rows, ";", quoting=csv.QUOTE_ALL)
     yield "a.csv", "sep=;\n" + table([header, *pairs], ";")
+    yield "a.csv", "sep=,\n" + table(pairs)
     yield "a.csv", table([header, *((s.replace("dog ", "dog\n"), t) for s, t in pairs)])
 
 

@@ -43,7 +43,7 @@ def test_declared_languages_can_be_read_backwards(texts, pairs, write):
 
 def test_two_files_that_hold_both_sides_are_two_corpora(texts, pairs, write):
     for name in texts.keys() - {"a.csv"}:
-        files = write(name, texts[name]), write(f"b{name}", texts[name])
+        files = write(name, texts[name]), write(f"more-{name}", texts[name])
         assert read_pairs(*files) == pairs * 2, name
 
 
@@ -141,11 +141,21 @@ def test_a_compiled_catalogue(write, tmp_path):
         ("a.csv", "key,b,a\nx,Hund,dog\ny,Katze,cat\n", ("a", "b")),
         ("a.tsv", "x\tHund\tdog\ny\tKatze\tcat\n", (3, 2)),
         ("a.jsonl", '{"tgt": "Hund", "src": "dog"}\n{"src": "cat", "tgt": "Katze"}\n', None),
+        ("a.tsv", "sentence_id\tenglish_text\tgerman_text\n1\tdog\tHund\n2\tcat\tKatze\n", None),
+        ("a.csv", "Exported,May\nBy,Ann\n\nEnglish,German\ndog,Hund\ncat,Katze\n", None),
+        ("a.tsv", "en\tde\tdog\tHund\nen\tde\tcat\tKatze\n", None),
+        ("a.tsv", "dog\tHund\ncat\tKatze\ta note\n", (1, 2)),
         ("a.jsonl", '["dog", "Hund"]\n["cat", "Katze"]\n', None),
     ],
 )
 def test_choosing_columns(write, name, text, columns):
     assert read_pairs(write(name, text), columns=columns) == [("dog", "Hund"), ("cat", "Katze")]
+
+
+@pytest.mark.parametrize("first", ['{"de": "Hund"}', '{"en": null, "de": "Hund"}'])
+def test_a_first_record_with_no_source_does_not_turn_the_text(write, first):
+    path = write("a.jsonl", first + '\n{"en": "cat", "de": "Katze"}')
+    assert read_pairs(path) == [("", "Hund"), ("cat", "Katze")]
 
 
 def test_quotes_in_a_plain_tsv_are_text(write):
