@@ -46,6 +46,7 @@ from .text.download import get_corpus as get_corpus
 from .text.languages import language_of as language_of
 from .text.orthography import Orthography as Orthography
 from .text.parallel import read_parallel as read_parallel
+from .translate.files import fill_file as fill_file
 from .translate.training import train as train
 from .translate.training import tune as tune
 from .translate.translation import Translation as Translation

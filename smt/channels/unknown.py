@@ -33,7 +33,7 @@ def pass_unknown_words(
         return proposals._replace(options=options._replace(features=features))
 
     tokens = list(chain.from_iterable(sentences))
-    hidden, new_words = _hidden_ids(proposals, [tokens[at] for at in unknown.tolist()])
+    hidden, new_words = hidden_ids(proposals, [tokens[at] for at in unknown.tolist()])
     one_each = np.arange(1, len(unknown) + 1)
     no_turns = np.zeros((len(unknown) if len(options.turns) else 0, options.turns.shape[1]))
     extended = Options(
@@ -58,7 +58,7 @@ def pass_unknown_words(
     return Proposals(everywhere, extended, proposals.vocabulary, new_words)
 
 
-def _hidden_ids(proposals: Proposals, words: list[str]) -> tuple[list[int], list[str]]:
+def hidden_ids(proposals: Proposals, words: list[str]) -> tuple[list[int], list[str]]:
     """One id for each spelling, so that equal outputs are seen to be equal."""
     first = len(proposals.vocabulary)
     new = {word: first + k for k, word in enumerate(proposals.new_words)}

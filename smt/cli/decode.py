@@ -1,6 +1,8 @@
 """`smt decode`"""
 
+import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -32,6 +34,16 @@ from smt.cli import options
 @click.option(
     "--moses", is_flag=True, help="Print n-best lists in Moses's format, with its features."
 )
+@click.option("--glossary", metavar="FILE", help="A table of terms and the translations to use.")
+@click.option(
+    "--memory", is_flag=True, help="Answer a line seen in training as it was translated there."
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write here, once all is done.  [default: standard output]",
+)
 @options.encoding
 @options.threads
 @options.quiet
@@ -42,22 +54,75 @@ def decode(
     nbest: int | None,
     as_json: bool,
     moses: bool,
+    glossary: str | None,
+    memory: bool,
+    output: str | None,
     encoding: str,
 ) -> None:
     """Translate, correct or tag FILE, line by line.
 
     MODEL decides which. Without FILE, each line of standard input is answered as it arrives.
+    A PO or XLIFF file has its untranslated entries filled and marked for review.
 
     \b
     Example:
       echo "Ein Hund rennt." | smt decode de-en
+      smt decode en-de de.po -o de.po --glossary terms.csv
     """
+    from smt.formats.filling import replacing
     from smt.loading import DECODERS, load
-    from smt.text.lines import read_batches
+    from smt.translate.files import can_fill, fill_file, filled
 
     if moses and as_json:
         raise click.UsageError("give --moses or --json, not both")
     decoder = load(model, DECODERS)
+    is_catalogue = file is not None and can_fill(file)
+    if (glossary or memory or is_catalogue) and decoder.KIND != "translator":
+        raise click.UsageError("--glossary, --memory, PO and XLIFF are only for translators")
+    decoder = decoder.with_glossary(glossary, encoding) if glossary else decoder
+    decoder = decoder.with_memory() if memory else decoder
+    output = None if output == "-" else output
+    if output:
+        _check_output(output, model, glossary, None if is_catalogue else file)
+    if file and is_catalogue:
+        if nbest or as_json or moses:
+            raise click.UsageError("--nbest, --json and --moses are for lines, not PO or XLIFF")
+        if output:
+            fill_file(decoder, file, output, beam=beam, encoding=encoding)
+        else:
+            sys.stdout.buffer.write(filled(decoder, file, beam, encoding).content)
+        return
+    results = _results(decoder, file, encoding, beam, nbest, as_json, moses)
+    if output:
+        with replacing(output) as stream:
+            for lines in results:
+                stream.write("".join(f"{line}\n" for line in lines).encode())
+    else:
+        for lines in results:
+            options.print_lines(lines)
+
+
+def _check_output(output: str, model: str, *inputs: str | None) -> None:
+    path = Path(output).resolve()
+    if path.parent == Path(model).resolve():
+        raise click.UsageError(f"{output} is inside the model; write it elsewhere")
+    for name in filter(None, inputs):
+        if path.is_file() and Path(name).exists() and path.samefile(name):
+            raise click.UsageError(f"writing {output} would destroy the input {name}")
+
+
+def _results(
+    decoder: Any,
+    file: str | None,
+    encoding: str,
+    beam: int | None,
+    nbest: int | None,
+    as_json: bool,
+    moses: bool,
+) -> Iterator[Iterator[str]]:
+    """What to print for each line in turn."""
+    from smt.text.lines import read_batches
+
     if moses:
         from smt.moses.layout import Layout
 
@@ -67,9 +132,9 @@ def decode(
         for answers in _answers(decoder, lines, number + 1, nbest or 1, beam):
             number += 1
             if moses:
-                options.print_lines(layout.nbest_line(number - 1, answer) for answer in answers)
+                yield (layout.nbest_line(number - 1, answer) for answer in answers)
             else:
-                options.print_lines(_format(number, answers, nbest is not None, as_json))
+                yield _format(number, answers, nbest is not None, as_json)
 
 
 def _answers(

@@ -17,16 +17,21 @@ _CHARSET = r'(?im)^([ \t]*"Content-Type:[^"\n]*charset=) *(?!CHARSET)([\w.:-]+)'
 
 
 def read_po(path: str, request: Request) -> Bitext:
+    return _bitext_of(open_po(path, request.encoding).units, path)
+
+
+def open_po(path: str, encoding: str) -> Any:
+    """The whole catalogue, turned into UTF-8."""
     try:
         from translate.storage.pypo import pofile
     except ImportError as error:
         raise MissingExtraError("Reading PO files", "formats") from error
-    text = "".join(f"{line.strip()}\n" for line in _po_lines(path, request.encoding))
+    text = "".join(f"{line.strip()}\n" for line in _po_lines(path, encoding))
     try:
         store = pofile.parsestring(re.sub(_CHARSET, r"\1UTF-8", text, count=1).encode())
     except (ValueError, IndexError) as error:
         raise InputError(f"{path} is not a sound PO file: {str(error)[:200]}") from error
-    return _bitext_of(store.units, path)
+    return store
 
 
 def read_mo(path: str, request: Request) -> Bitext:
@@ -67,8 +72,8 @@ def _bitext_of(units: list[Any], path: str) -> Bitext:
     )
     text = Bitext(path, (source, target or language_of(path.rpartition(".")[0])))
     singular = _singular_form(header.get("Plural-Forms", ""))
-    entries = [unit for unit in units if any(_forms(unit.source)) and not _is_obsolete(unit)]
-    sound = [unit for unit in entries if not (unit.isfuzzy() and any(_forms(unit.target)))]
+    entries = [unit for unit in units if any(forms_of(unit.source)) and not _is_obsolete(unit)]
+    sound = [unit for unit in entries if not (unit.isfuzzy() and any(forms_of(unit.target)))]
     text.skipped["fuzzy"] = len(entries) - len(sound)
     return text.add_translated(pair for unit in sound for pair in _pairs_of(unit, singular))
 
@@ -88,11 +93,11 @@ def _singular_form(plural_forms: str) -> int:
 
 def _pairs_of(unit: Any, singular: int) -> Iterator[Pair]:
     """Each form with the source that it translates. A language's only form translates both."""
-    sources, targets = _forms(unit.source), _forms(unit.target)
+    sources, targets = forms_of(unit.source), forms_of(unit.target)
     if len(targets) == 1:
         return ((source, targets[0]) for source in sources)
     return ((sources[0 if k == singular else -1], target) for k, target in enumerate(targets))
 
 
-def _forms(message: Any) -> list[str]:
+def forms_of(message: Any) -> list[str]:
     return list(map(str, getattr(message, "strings", [message or ""])))

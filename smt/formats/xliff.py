@@ -12,21 +12,21 @@ def read_xliff(path: str, request: Request) -> list[Bitext]:
     """A text for each pair of languages, as each <file> of version 1.2 names its own."""
     pairs: dict[Languages, list[Pair | None]] = {}
     for unit in elements(path, request.encoding, "xliff", "trans-unit", "unit"):
-        if _is_for_translation(unit):
-            pairs.setdefault(_languages(unit), []).extend(_pairs_of(unit))
+        if is_for_translation(unit):
+            pairs.setdefault(languages_of(unit), []).extend(_pairs_of(unit))
     texts = [Bitext(path, languages) for languages in pairs]
     for text, found in zip(texts, pairs.values(), strict=True):
         text.add_translated(filter(None, found)).skipped["fuzzy"] = found.count(None)
     return texts
 
 
-def _is_for_translation(unit: Element) -> bool:
+def is_for_translation(unit: Element) -> bool:
     flags = (element.get("translate") for element in (unit, *unit.iterancestors()))
     is_header = unit.get("restype") == "x-gettext-domain-header"
     return next(filter(None, flags), "yes") != "no" and not is_header
 
 
-def _languages(unit: Element) -> Languages:
+def languages_of(unit: Element) -> Languages:
     for above in unit.iterancestors("{*}file", "{*}xliff"):
         if source := above.get("source-language") or above.get("srcLang"):
             return source, above.get("target-language") or above.get("trgLang")
@@ -36,12 +36,12 @@ def _languages(unit: Element) -> Languages:
 def _pairs_of(unit: Element) -> Iterator[Pair | None]:
     """None stands for a translation that is marked as unfinished."""
     for segment in unit.iterchildren("{*}segment") if name_of(unit) == "unit" else [unit]:
-        source, target = _child(segment, "source"), _child(segment, "target")
+        source, target = child_of(segment, "source"), child_of(segment, "target")
         translation = text_of(target)
         if translation.strip() and _is_unfinished(segment, target):
             yield None
         else:
-            yield from _sentences(_child(segment, "seg-source"), target) or [
+            yield from _sentences(child_of(segment, "seg-source"), target) or [
                 (text_of(source), translation)
             ]
 
@@ -63,5 +63,5 @@ def _sentences(source: Element | None, target: Element | None) -> list[Pair]:
     return [(text, right.get(key, "")) for key, text in left.items()] if right else []
 
 
-def _child(element: Element, name: str) -> Element | None:
+def child_of(element: Element, name: str) -> Element | None:
     return next(element.iterchildren(f"{{*}}{name}"), None)

@@ -12,11 +12,13 @@ from itertools import pairwise
 import regex
 
 from smt.text.languages import UNSPACED, UNSPACED_SCRIPTS
+from smt.text.markup import is_markup
 from smt.text.punctuation import ends_sentence, is_wordlike, paired_marks
 
 _HUG_LEFT = frozenset("…°‰®™、،؛/—")
 _HUG_RIGHT = frozenset("¿¡/—")
 _QUOTES = frozenset("\"'“”„«»‹›")
+_OPERATORS = frozenset("=|*+^~\\<>_-")
 _GUILLEMETS = frozenset("«»‹›")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 # What Moses must not see: the marks placed here, and @-@, which it would take for its own.
@@ -40,6 +42,34 @@ def gaps_between(words: Sequence[str], language: str | None) -> list[str]:
         if k in pairs or (k not in closers and _hugs_right(words, k)):
             gaps[k + 1] = ""
     return gaps
+
+
+def keep_spacing(
+    gaps: list[str],
+    words: Sequence[str],
+    copied: Sequence[int],
+    surfaces: Sequence[str],
+    spans: Sequence[tuple[int, int]],
+) -> None:
+    """Where no rule of prose applies, as in `%d:%d` or `--size=N`, follow the source."""
+    typed = [" " * (a[1] < b[0]) for a, b in pairwise(spans)]
+    for k in range(1, len(words)):
+        left, right = copied[k - 1], copied[k]
+        if (left >= 0 and right == left + 1) or (
+            left >= 0 and _is_beside(words[k], surfaces[left + 1 : left + 2], words[k - 1])
+        ):
+            gaps[k] = typed[left]
+        elif right > 0 and _is_beside(words[k - 1], surfaces[right - 1 : right], words[k]):
+            gaps[k] = typed[right - 1]
+        elif words[k] in _OPERATORS and words[k] in surfaces[1:]:
+            gaps[k] = typed[surfaces.index(words[k], 1) - 1]
+        elif words[k - 1] in _OPERATORS and words[k - 1] in surfaces[:-1]:
+            gaps[k] = typed[surfaces.index(words[k - 1])]
+
+
+def _is_beside(word: str, neighbour: Sequence[str], copy: str) -> bool:
+    """Whether a word is the one that stood beside a piece of markup in the source."""
+    return word in neighbour and is_markup(copy)
 
 
 def _unspaced_gap(left: str, right: str) -> str:
@@ -87,5 +117,7 @@ def _is_stray_closer(words: Sequence[str], k: int) -> bool:
     if k == 0 or words[k] in "„«‹":
         return False
     if words[k] in "”»›" or k + 1 == len(words) or not is_wordlike(words[k + 1]):
+        return True
+    if words[k] in "'\"" and words[k - 1].isdigit():  # Feet and inches.
         return True
     return words[k] == "'" and words[k - 1].endswith(("s", "in"))  # boys', goin'

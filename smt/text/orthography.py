@@ -5,6 +5,7 @@ modules that do the work are imported on first use, as pretokenised text needs n
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -13,12 +14,16 @@ from smt.base.storage import Record
 from smt.text.corpus import Corpus
 from smt.text.languages import normalize_language, sample_of, unspaced_language
 from smt.text.lines import read_batches
+from smt.text.markup import is_markup
 from smt.text.normalizer import normalize, preferred_marks
 from smt.text.punctuation import is_wordlike, paired_marks
 from smt.text.truecaser import Truecaser, capitalize
 
 if TYPE_CHECKING:
     from smt.text.tokenizer import Token, Tokenizer
+
+Span = tuple[int, int]
+GIVEN = -2  # In place of a source token: the user said how to write this word.
 
 
 @dataclass(frozen=True)
@@ -65,16 +70,28 @@ class Orthography:
         corpus = corpus.map_words(self._tokenizer.words)
         return self.truecaser.recase_corpus(corpus) if self.truecaser else corpus
 
-    def read(self, line: str) -> list[Segment]:
-        """The sentences of a line; none if it is blank."""
+    def read(
+        self, line: str, whole: Collection[Span] = (), skipped: Collection[Span] = ()
+    ) -> list[Segment]:
+        """The sentences of a line; none if it is blank.
+
+        In raw text each span of `whole` is one token, left as it is, and those `skipped` are none.
+        """
         if self.pretokenized:
             spans = [match.span() for match in re.finditer(r"\S+", line)]
             return [Segment(line.split(), line.split(), spans)] if spans else []
         from smt.text.splitter import split_sentences
 
-        tokens = self._tokenizer.tokens(line)
+        tokens, at = [], 0
+        for start, end in sorted([*whole, *skipped]):
+            tokens += self._tokenizer.tokens(line, at, start)
+            tokens += [(line[start:end], start, end)] * ((start, end) in whole)
+            at = end
+        tokens += self._tokenizer.tokens(line, at)
         words = [word for word, _, _ in tokens]
         words = self.truecaser.recase(words) if self.truecaser else words
+        if whole:
+            words = [t[0] if t[1:] in whole else w for t, w in zip(tokens, words, strict=True)]
         return [
             self._segment(line, tokens[first:last], words[first:last])
             for first, last in split_sentences(tokens, self._tokenizer.is_abbreviation)
@@ -83,25 +100,38 @@ class Orthography:
     def write(self, words: list[str], copied: list[int], source: Segment) -> str:
         """The translation of `source` as natural text.
 
-        `copied[k]` is the source token whose surface `words[k]` is, or -1. Those stay as typed.
+        `copied[k]` is the source token whose surface `words[k]` is, or -1. Those stay as typed,
+        and so does a word marked GIVEN, but for a capital at the start of a sentence.
         """
         if self.pretokenized or not words:
             return " ".join(words)
-        from smt.text.detokenizer import gaps_between
+        return "".join(map(str.__add__, *self.lay_out(words, copied, source)))
 
-        plain = [normalize(word)[0] or word for word in words]
-        gaps = gaps_between(plain, self.language)
-        for k in range(1, len(words)):
-            if copied[k] - 1 == copied[k - 1] >= 0:
-                touched = source.spans[copied[k - 1]][1] == source.spans[copied[k]][0]
-                gaps[k] = "" if touched else " "
-        spelt = self._spell(words, self._capitals(plain, source))
-        return "".join(gaps[k] + (w if copied[k] >= 0 else spelt[k]) for k, w in enumerate(words))
+    def lay_out(
+        self, words: list[str], copied: list[int], source: Segment
+    ) -> tuple[list[str], list[str]]:
+        """What `write` joins in raw text: the gap before each word, and the word as it is spelt."""
+        from smt.text.detokenizer import gaps_between, keep_spacing
+
+        plain = ["X" if is_markup(word) else normalize(word)[0] or word for word in words]
+        gaps = gaps_between(plain, self.language)[: len(words)]
+        keep_spacing(gaps, words, copied, source.surfaces, source.spans)
+        capitals = self._capitals(plain, source)
+        spelt = self._spell(words, capitals)
+        for k, origin in enumerate(copied):
+            if origin == GIVEN and k in capitals:
+                spelt[k] = capitalize(words[k], self.language)
+            elif origin != -1:
+                spelt[k] = words[k]
+        return gaps, spelt
 
     def join(self, sentences: list[str]) -> str:
         """Written sentences as one line."""
-        is_unspaced = self.language in ("ja", "zh") and not self.pretokenized
-        return ("" if is_unspaced else " ").join(filter(None, sentences))
+        return self.sentence_gap.join(filter(None, sentences))
+
+    @property
+    def sentence_gap(self) -> str:
+        return "" if self.language in ("ja", "zh") and not self.pretokenized else " "
 
     def to_record(self) -> Record:
         return {

@@ -12,6 +12,9 @@ _CLOSERS = {
     "'": "'",
 }
 
+QUOTES = frozenset('"“”„«»「」『』')
+ENCLOSING = QUOTES | frozenset("()[]")
+
 
 def ends_sentence(word: str) -> bool:
     """An ellipsis does not, as it is as often a pause."""
@@ -35,6 +38,19 @@ def paired_marks(words: Sequence[str]) -> dict[int, int]:
         elif word in _CLOSERS and not _is_possessive(words, k):
             unclosed.append(k)
     return pairs
+
+
+def enclosures(words: Sequence[str]) -> int | None:
+    """How many quotations and asides there are; None if a mark is stray or a pair is empty."""
+    marks = [k for k, word in enumerate(words) if word in ENCLOSING]
+    pairs = [pair for pair in paired_marks(words).items() if words[pair[0]] in ENCLOSING]
+    is_full = all(any(map(is_wordlike, words[first:last])) for first, last in pairs)
+    return len(pairs) if is_full and len(marks) == 2 * len(pairs) else None
+
+
+def is_one_quotation(words: Sequence[str]) -> bool:
+    quotes = [k for k, word in enumerate(words) if word in QUOTES]
+    return len(words) > 2 and quotes == [0, len(words) - 1]
 
 
 def _closes(word: str, opener: str) -> bool:

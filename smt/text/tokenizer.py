@@ -14,30 +14,27 @@ import regex
 
 from smt.text import japanese
 from smt.text.languages import KANA, UNSPACED
+from smt.text.markup import ADDRESS, LETTER, PLACEHOLDER
 from smt.text.normalizer import normalize
 
 Token = tuple[str, int, int]
 """A normalised word, and where it starts and ends in the text as typed."""
 
 _ELIDING = ("fr", "it")  # Moses cuts l'homme after the apostrophe.
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
-_URL_PART = rf"""(?:{_LETTER}|[!#-'*-/:;=?@_|~])"""
 _WHOLE = regex.compile(
     rf"""
-      (?:(?:https?|ftp)://|(?<!{_LETTER})www\.)
-        (?:{_URL_PART}|\({_URL_PART}*+\))+ (?<![.,:;!?'])
-    | (?<!{_LETTER}|[_.+-]) (?:{_LETTER}|[_.+-])++ @ {_LETTER}++ (?:[.-]{_LETTER}++)+
-    | (?<!{_LETTER}) [@\#] (?:{_LETTER}|_)++                # @name, #topic
-    | (?:(?<!{_LETTER}){_LETTER}++)? &\#?[a-z0-9]++; {_LETTER}*+  # &amp;, Q&amp;A
+      {ADDRESS} | (?-i:{PLACEHOLDER})
+    | (?<!{LETTER}) [@\#] (?:{LETTER}|_)++                # @name, #topic
+    | (?:(?<!{LETTER}){LETTER}++)? &\#?[a-z0-9]++; {LETTER}*+  # &amp;, Q&amp;A
     | </?[a-z][a-z0-9]*+/?> | \|{{2,}}                      # <s>, |||
     """,
     regex.VERSION1 | regex.VERBOSE | regex.IGNORECASE,
 )
-_MAY_BE_WHOLE = regex.compile(r"[:@#<&|]|www\.", regex.IGNORECASE)
+_MAY_BE_WHOLE = regex.compile(r"[:@#<&|%{$]|www\.", regex.IGNORECASE)
 # 3.14, 1,000, 10:30, 1/2, snake_case, AT&T, C++ and col·legi are one word each.
-_JOINT = rf"(?<=\d)[.,:/](?=\d)|[_&·.-](?={_LETTER})|(?<=\b[A-Z])(?:\+\+|#)"
+_JOINT = rf"(?<=\d)[.,:/](?=\d)|[_&·.-](?={LETTER})|(?<=\b[A-Z])(?:\+\+|#)"
 _ENDING = "(?i:s|t|d|m|re|ve|ll)"
-_ENGLISH_JOINT = rf"'(?!{_ENDING}\b)(?={_LETTER})"  # O'Brien, but not don't
+_ENGLISH_JOINT = rf"'(?!{_ENDING}\b)(?={LETTER})"  # O'Brien, but not don't
 _CLITIC = regex.compile(f"'{_ENDING}|(?i:[cdjlmnst]|qu)'")  # Already apart, as in `l' homme`.
 _MORE_ABBREVIATIONS = ("etc", "Jr", "Inc", "Ltd", "Dept", "Mt", "Ave")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.){2,}")
@@ -46,6 +43,7 @@ _JAPANESE = regex.compile(f"[{KANA}][^{KANA}]*+[{KANA}]")  # One kana may be an 
 _PLAIN_JAPANESE = regex.compile(rf"[[{KANA}\p{{Han}}、。「」?!]--\p{{M}}]+", regex.VERSION1)
 _CLUSTER = regex.compile(r"\X")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")  # As `str.split` has it.
+_REMEMBERED, _SHORT = 1 << 15, 24  # How many chunks are cached, and of what length.
 
 
 class Tokenizer:
@@ -54,15 +52,19 @@ class Tokenizer:
     def __init__(self, language: str | None) -> None:
         self.language = language
         joint = {"en": _ENGLISH_JOINT, **dict.fromkeys(_ELIDING, "(?!)")}.get(
-            language or "en", f"'(?={_LETTER})"
+            language or "en", f"'(?={LETTER})"
         )
-        self._word = regex.compile(f"{_LETTER}(?:{_LETTER}++|{_JOINT}|{joint})*+", regex.VERSION1)
+        self._word = regex.compile(f"{LETTER}(?:{LETTER}++|{_JOINT}|{joint})*+", regex.VERSION1)
+        self._remembered = functools.lru_cache(_REMEMBERED)(lambda c: tuple(self._chunk_tokens(c)))
 
-    def tokens(self, line: str) -> list[Token]:
+    def tokens(self, line: str, first: int = 0, last: int | None = None) -> list[Token]:
+        """The tokens of line[first:last]."""
         return [
             (word, chunk.start() + start, chunk.start() + end)
-            for chunk in _CHUNK.finditer(line)
-            for word, start, end in self._chunk_tokens(chunk[0])
+            for chunk in _CHUNK.finditer(line, first, last)
+            for word, start, end in (
+                self._remembered if len(chunk[0]) <= _SHORT else self._chunk_tokens
+            )(chunk[0])
         ]
 
     def words(self, chunk: str) -> list[str]:

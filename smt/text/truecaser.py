@@ -4,7 +4,9 @@ A word's best form is its commonest where a capital is a matter of choice. The b
 a capitalised word that starts a sentence, and any form that training never saw.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -17,6 +19,7 @@ from smt.text.punctuation import ends_sentence, is_wordlike
 from smt.text.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
 
 _MARK, _STOP, _WORD, _INITIAL = range(4)
+_REMEMBERED = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +46,22 @@ class Truecaser:
     def recase(self, words: list[str]) -> list[str]:
         """Truecase the words of one line."""
         line = Sentences(np.arange(len(words), dtype=np.int32), np.array([0, len(words)], np.int64))
-        starts = _flag_starts(line, _kinds(words)).tolist()
-        inside, first = self._choices(words)
-        return [first[k] if is_start else inside[k] for k, is_start in enumerate(starts)]
+        entries = list(map(self._entry, words))
+        starts = _flag_starts(line, np.array([entry[2] for entry in entries], np.uint8)).tolist()
+        return [
+            first if is_start else inside
+            for (inside, first, _), is_start in zip(entries, starts, strict=True)
+        ]
+
+    @cached_property
+    def _entry(self) -> Callable[[str], tuple[str, str, int]]:
+        """A word's two choices and its kind. Array calls are dear for one line, hence the cache."""
+
+        def look_up(word: str) -> tuple[str, str, int]:
+            (inside,), (first,) = self._choices([word])
+            return inside, first, _kind(word)
+
+        return lru_cache(_REMEMBERED)(look_up)
 
     def recase_corpus(self, corpus: Corpus) -> Corpus:
         """`recase` for every line."""

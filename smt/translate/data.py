@@ -17,6 +17,7 @@ from smt.text.orthography import Orthography
 from smt.text.parallel import Cleaner
 from smt.text.phrases import number_phrases
 from smt.translate.dev import DevSet, Orthographies
+from smt.translate.memory import Memory
 
 Dev = tuple[Text, Text] | Parallel
 
@@ -34,6 +35,7 @@ class TrainingData:
     dev: DevSet | None
     held_out: Offsets  # The pairs that serve as `dev`, if none was given.
     account: Record
+    memory: Memory
 
     def __str__(self) -> str:
         account = self.account
@@ -79,7 +81,8 @@ def read_training_data(
     }
     if dev_set and dev is not None:
         account |= {"dev_pairs": len(dev_set.source), "dev_in_training": dev_set.count_seen(x)}
-    return TrainingData(x, t, (reader, writer), dev_set, held_out, account)
+    memory = Memory.of(*lines, is_raw=not pretokenized)
+    return TrainingData(x, t, (reader, writer), dev_set, held_out, account, memory)
 
 
 def read_dev(dev: Dev, request: Request, languages: Languages) -> tuple[list[str], list[str]]:

@@ -78,7 +78,8 @@ def train(
     model, report = recipe(Job(data, prior, distortion_limit, seed, checkpoints))
     if data.dev and not report:
         report = data.dev.score(model, data.orthographies)
-    translator = Translator(model, *data.orthographies, {"preset": preset} | data.account | report)
+    record = {"preset": preset} | data.account | report
+    translator = Translator(model, *data.orthographies, record, data.memory)
     if output is not None:
         translator.save(output)
         checkpoints.clear()

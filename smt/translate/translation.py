@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from smt.model.hypothesis import Hypothesis
-from smt.text.orthography import Orthography, Segment
+from smt.text.orthography import Orthography
+from smt.translate.drafts import Draft, draft_of
+from smt.translate.passages import Passage
+from smt.translate.tags import Element, put_back
 
 
 @dataclass(frozen=True)
@@ -29,26 +32,40 @@ class Translation:
 
 
 def assemble(
-    segments: Sequence[Segment], guesses: Sequence[Hypothesis], target: Orthography
+    passages: Sequence[Passage], guesses: Sequence[Hypothesis], target: Orthography
 ) -> Translation:
     """Write out a line from one hypothesis for each of its sentences."""
-    texts: list[str] = []
+    text, remaining = "", iter(guesses)
     source_words: list[str] = []
     target_words: list[str] = []
     links: list[tuple[int, int]] = []
+    for passage in passages:
+        drafts = [draft_of(sentence, next(remaining), target) for sentence in passage.sentences]
+        text += passage.before + _write(drafts, passage.elements, target)
+        for draft in drafts:
+            links += [(len(source_words) + i, len(target_words) + j) for i, j in draft.links]
+            source_words += draft.source.surfaces
+            target_words += draft.words
     features: Counter[str] = Counter()
-    for segment, guess in zip(segments, guesses, strict=True):
-        words, copied = list(guess.words), [-1] * len(guess.words)
-        for step in guess.steps:
-            if step.copied:
-                words[step.first], copied[step.first] = segment.surfaces[step.start], step.start
-        texts.append(target.write(words, copied, segment))
-        links += [(len(source_words) + i, len(target_words) + j) for i, j in guess.links]
-        source_words += segment.surfaces
-        target_words += words
+    for guess in guesses:
         features.update(guess.features)
     score = sum((guess.score for guess in guesses), 0.0)
-    text = target.join([text for text in texts if text])
     return Translation(
         text, score, dict(features), tuple(source_words), tuple(target_words), tuple(links)
     )
+
+
+def _write(drafts: list[Draft], elements: list[Element], target: Orthography) -> str:
+    if not elements:
+        return target.join([target.write(d.words, d.copied, d.source) for d in drafts])
+    gaps, words, links, length = list[str](), list[str](), [], 0
+    for draft in drafts:
+        links += [(length + i, len(words) + j) for i, j in draft.links]
+        length += len(draft.source.words)
+        if draft.words:
+            more_gaps, more_words = target.lay_out(draft.words, draft.copied, draft.source)
+            gaps += [target.sentence_gap if words else "", *more_gaps[1:]]
+            words += more_words
+    gaps, words = gaps or [""], words or [""]
+    put_back(elements, words, links, length)
+    return "".join(map(str.__add__, gaps, words))

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
+from smt.base.errors import InputError
 from smt.base.saved import Saved
 from smt.base.storage import Record
 from smt.channels.stored import StoredChannel
@@ -13,8 +15,13 @@ from smt.model.noisy_channel import NoisyChannel
 from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
 from smt.text.lines import Text, read_batches, read_lines
+from smt.text.markup import placeholders
 from smt.text.orthography import Orthography
 from smt.text.vocabulary import Vocabulary
+from smt.translate.constraints import ConstrainedSearch
+from smt.translate.glossary import Glossary, Terms
+from smt.translate.memory import Memory
+from smt.translate.passages import Passage, Reader, leading_space, sentences_of, trailing_space
 from smt.translate.translation import Translation, assemble
 
 
@@ -27,6 +34,9 @@ class Translator(Saved):
     target: Orthography
     training: Record = field(default_factory=dict)
     """How it was made: the preset, the size of the data, the dev score and the like."""
+    memory: Memory | None = field(default=None, repr=False)
+    uses_memory: bool = False
+    glossary: Glossary | None = field(default=None, repr=False)
 
     KIND = "translator"
 
@@ -46,19 +56,57 @@ class Translator(Saved):
         return [best for lines in batches for (best,) in self.nbest_all(lines, 1, beam=beam)]
 
     def nbest_all(
-        self, lines: Sequence[str], n: int, *, beam: int | None = None
+        self, lines: Sequence[str], n: int, *, beam: int | None = None, as_messages: bool = False
     ) -> Iterator[list[Translation]]:
-        """`nbest` for each line in turn, on all threads."""
+        """`nbest` for each line in turn, on all threads.
+
+        A program's messages keep their columns, their switches and signs such as %.
+        """
         search = self.model.search if beam is None else replace(self.model.search, beam=beam)
-        by_line = [self.source.read(line) for line in lines]
-        sentences = (segment.words for segments in by_line for segment in segments)
-        lists = self.model.decode_all(sentences, n, search)
-        for segments in by_line:
+        reader = Reader(self.source, self.glossary, as_messages)
+        by_line = [self._recall(line, reader.passages(line)) for line in lines]
+        sentences = [s for line in by_line if isinstance(line, list) for s in sentences_of(line)]
+        lists = self._search.decode_all(sentences, n, search)
+        for passages in by_line:
+            if isinstance(passages, Translation):
+                yield [passages]
+                continue
             distinct: dict[str, Translation] = {}
-            for guesses in best_combinations(islice(lists, len(segments)), n):
-                translation = assemble(segments, guesses, self.target)
+            for guesses in best_combinations(islice(lists, len(sentences_of(passages))), n):
+                translation = assemble(passages, guesses, self.target)
                 distinct.setdefault(translation.text, translation)
             yield list(distinct.values())
+
+    def with_glossary(self, terms: Terms, encoding: str = "utf-8") -> Self:
+        """The same translator, but using these terms wherever they occur. They are not saved."""
+        return replace(self, glossary=Glossary(terms, self.source, self.target, encoding))
+
+    def with_memory(self) -> Self:
+        """The same translator, but answering a line that it was trained on as training did."""
+        if self.memory is None:
+            raise InputError("this model has no translation memory, as it was not trained by smt")
+        return replace(self, uses_memory=True)
+
+    @cached_property
+    def _search(self) -> ConstrainedSearch:
+        return ConstrainedSearch(self.model, not self.source.pretokenized, bool(self.glossary))
+
+    def _recall(self, line: str, passages: list[Passage]) -> Translation | list[Passage]:
+        """The memory's answer, unless it would lose the line's layout or go against a term."""
+        if not (self.uses_memory and self.memory) or (text := self.memory.recall(line)) is None:
+            return passages
+        sentences = sentences_of(passages)
+        terms = (term.lower() for sentence in sentences for term in sentence.terms.values())
+        if "\n" in line.strip() or not all(term in text.lower() for term in terms):
+            return passages
+        source_words = tuple(word for sentence in sentences for word in sentence.segment.surfaces)
+        target_words = tuple(word for part in self.target.read(text) for word in part.surfaces)
+        if not self.source.pretokenized:
+            if placeholders(text) != placeholders(line):
+                return passages
+            text = leading_space(line) + text + trailing_space(line)
+        features = dict.fromkeys(self.model.weights, 0.0)
+        return Translation(text, 0.0, features, source_words, target_words, ())
 
     def to_record(self) -> Record:
         prior, channel = self.model.prior, self.model.channel
@@ -75,6 +123,8 @@ class Translator(Saved):
         }
         if channel.hidden is not prior.vocabulary:
             record["hidden"] = channel.hidden.to_record()
+        if self.memory:
+            record["memory"] = self.memory._asdict()
         return record
 
     @classmethod
@@ -87,4 +137,5 @@ class Translator(Saved):
         search = BeamSearch(**record["search"])
         model = NoisyChannel(prior, channel, weights=record["weights"], search=search)
         source, target = (Orthography.from_record(record[side]) for side in ("source", "target"))
-        return cls(model, source, target, record["training"])
+        memory = Memory.from_record(record["memory"]) if "memory" in record else None
+        return cls(model, source, target, record["training"], memory)

@@ -1,0 +1,180 @@
+"""Filling XLIFF 1.2 and 2. Each new target is marked as needing review.
+
+The translator sees inline element k as the tags <smt:k> and </smt:k>, or as <smt:k/> if it holds
+nothing to translate. The target is built from copies of the source's elements.
+"""
+
+import copy
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from smt.base.errors import InputError, MissingExtraError
+from smt.formats.filling import Filled, Filler
+from smt.formats.markup import Element, name_of
+from smt.formats.xliff import child_of, is_for_translation, languages_of
+from smt.text.lines import read_blocks
+
+MAX_XLIFF_BYTES = 256_000_000
+
+_HOLDERS = ("g", "pc", "mrk")
+_STAND_IN = re.compile(r"<(/?)smt:(\d+)(/?)>")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+class _Gap(NamedTuple):
+    """A <trans-unit> or a <segment> that lacks a translation."""
+
+    segment: Element
+    source: Element
+    inline: list[Element]
+    text: str
+
+
+def fill_xliff(path: str, encoding: str, filler: Filler) -> Filled:
+    root = _parse(path, encoding)
+    gaps = []
+    for unit in filter(is_for_translation, root.iter("{*}trans-unit", "{*}unit")):
+        filler.check(path, *languages_of(unit))
+        gaps += _gaps(unit)
+    for gap, text in zip(gaps, filler.translate([gap.text for gap in gaps]), strict=True):
+        target = _new_target(gap)
+        _build(target, text if _is_well_nested(text, gap) else gap.text, gap.inline)
+        _mark(gap.segment, target, filler.target_language, path)
+    return Filled(_serialize(root), len(gaps))
+
+
+def _parse(path: str, encoding: str) -> Element:
+    try:
+        from lxml import etree
+    except ImportError as error:
+        raise MissingExtraError("Filling XLIFF files", "formats") from error
+    content = bytearray()
+    for block in read_blocks(path):
+        content += block
+        if len(content) > MAX_XLIFF_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_XLIFF_BYTES:,} bytes")
+    is_declared = encoding == "utf-8" or b"encoding" in content[:200].replace(b"\0", b"")
+    try:
+        parser = etree.XMLParser(
+            encoding=None if is_declared else encoding,
+            resolve_entities="internal",
+            no_network=True,
+            strip_cdata=False,
+        )
+        root = etree.fromstring(bytes(content).lstrip(b" \t\r\n"), parser)
+    except (etree.XMLSyntaxError, LookupError) as error:
+        raise InputError(
+            f"{path} is not sound XML: {' '.join(str(error).split())[:200]}"
+        ) from error
+    if name_of(root) != "xliff":
+        raise InputError(f"{path} is not XLIFF: its root element is <{name_of(root)[:40]}>")
+    return root
+
+
+def _serialize(root: Element) -> bytes:
+    from lxml import etree
+
+    body = etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=False)
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + body + b"\n"
+
+
+def _gaps(unit: Element) -> Iterator[_Gap]:
+    for segment in unit.iterchildren("{*}segment") if name_of(unit) == "unit" else [unit]:
+        sources = (child_of(segment, name) for name in ("seg-source", "source"))
+        source = next((element for element in sources if element is not None), None)
+        if source is None or not _is_untranslated(source, child_of(segment, "target")):
+            continue
+        inline: list[Element] = []
+        text = _flatten(source, inline)
+        rules = (element.get(_SPACE) for element in (source, *source.iterancestors()))
+        if next(filter(None, rules), "default") != "preserve":
+            text = re.sub(r"[ \t\r\n]+", " ", text)
+        if text.strip():
+            yield _Gap(segment, source, inline, text)
+
+
+def _is_untranslated(source: Element, target: Element | None) -> bool:
+    """Tools also leave a copy of the source as the target, and say so in its state."""
+    if target is None:
+        return True
+    text, original = ("".join(side.itertext()).strip() for side in (target, source))
+    state = target.get("state") or target.getparent().get("state")
+    is_copy = text == original and state in ("new", "needs-translation", "initial")
+    return is_copy or (not text and bool(original or not len(target)))
+
+
+def _flatten(element: Element, inline: list[Element]) -> str:
+    text = element.text or ""
+    for child in element:
+        k = len(inline)
+        inline.append(child)
+        is_holder = isinstance(child.tag, str) and name_of(child) in _HOLDERS
+        if is_holder and child.get("translate") != "no" and child.get("mtype") != "protected":
+            text += f"<smt:{k}>{_flatten(child, inline)}</smt:{k}>"
+        else:
+            text += f"<smt:{k}/>"
+        text += child.tail or ""
+    if len(_STAND_IN.findall("".join(element.itertext()))):
+        raise InputError("a segment's text holds a tag such as <smt:1>, which smt keeps for itself")
+    return text
+
+
+def _is_well_nested(text: str, gap: _Gap) -> bool:
+    if sorted(_STAND_IN.findall(text)) != sorted(_STAND_IN.findall(gap.text)):
+        return False
+    unclosed: list[str] = []
+    for closes, k, is_alone in _STAND_IN.findall(text):
+        if closes and unclosed[-1:] != [k]:
+            return False
+        unclosed = unclosed[:-1] if closes else unclosed + [k] * (not is_alone)
+    return True
+
+
+def _new_target(gap: _Gap) -> Element:
+    if (target := child_of(gap.segment, "target")) is not None:
+        target.text, target[:] = None, []
+        return target
+    target = gap.source.makeelement(gap.source.tag.removesuffix(name_of(gap.source)) + "target")
+    before = gap.source.getprevious()
+    target.tail, gap.source.tail = (
+        gap.source.tail,
+        gap.segment.text if before is None else before.tail,
+    )
+    if gap.source.get(_SPACE):
+        target.set(_SPACE, gap.source.get(_SPACE))
+    gap.segment.insert(gap.segment.index(gap.source) + 1, target)
+    return target
+
+
+def _build(target: Element, text: str, inline: list[Element]) -> None:
+    first, *rest = _STAND_IN.split(_NOT_XML.sub("", text))
+    target.text, parent = first, target
+    for closes, k, is_alone, after in zip(*[iter(rest)] * 4, strict=True):
+        if closes:
+            parent.tail, parent = after, parent.getparent()
+            continue
+        child = copy.deepcopy(inline[int(k)])
+        parent.append(child)
+        if is_alone:
+            child.tail = after
+        else:
+            child.text, child[:], parent = after, [], child
+
+
+def _mark(segment: Element, target: Element, language: str | None, path: str) -> None:
+    if name_of(segment) == "trans-unit":
+        target.attrib.update(
+            {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+        )
+        if segment.get("approved"):
+            segment.set("approved", "no")
+        above, attribute = next(segment.iterancestors("{*}file"), segment), "target-language"
+    else:
+        segment.attrib.update({"state": "translated", "subState": "smt:needs-review"})
+        above, attribute = segment.getroottree().getroot(), "trgLang"
+        if not (language or above.get(attribute)):
+            raise InputError(f"neither {path} nor the model names the target language: add trgLang")
+    if language and not above.get(attribute):
+        above.set(attribute, language)
