@@ -46,7 +46,8 @@ def _find_header(rows: list[Row], name: str, request: Request) -> tuple[Choice |
         row = rows[k]
         if named and named <= set(map(name_key, row.cells)):
             return _asked(row.cells, name, request, True), k
-        if not request.columns and (choice := choose_fields(row.cells, request, name)):
+        choice = None if request.columns else choose_fields(row.cells, request, name)
+        if choice and not all(_is_word(row, rows, column) for column in choice[:2]):
             return choice, k
         if request.columns and not named and _names_columns(row.cells):
             return _asked(row.cells, name, request, True), k
@@ -63,6 +64,15 @@ def _top(rows: list[Row]) -> list[int]:
     full = next((k for k, row in enumerate(top) if _filled(row) >= max(usual, 2)), 0)
     apart = (k for k in range(1, len(top[:_PREAMBLE_ROWS])) if top[k].line > top[k - 1].line + 1)
     return [*range(full + 1), *(k for k in apart if k > full)]
+
+
+def _is_word(head: Row, rows: list[Row], column: int) -> bool:
+    """`is` and `est` are language codes too, but a column's name does not recur in its text."""
+    word = head.cells[column].strip().lower()
+    cells = (
+        row.cells[column : column + 1] for row in rows[:_SAMPLE_ROWS] if row.cells != head.cells
+    )
+    return len(word) <= 3 and any(word in "".join(cell).lower().split() for cell in cells)
 
 
 def _names_columns(cells: list[str]) -> bool:

@@ -158,6 +158,10 @@ def test_a_first_record_with_no_source_does_not_turn_the_text(write, first):
     assert read_pairs(path) == [("", "Hund"), ("cat", "Katze")]
 
 
+def test_words_that_look_like_language_codes_are_no_header(write):
+    assert len(read_pairs(write("a.tsv", "is\test\nhe is\til est\n"))) == 2
+
+
 def test_quotes_in_a_plain_tsv_are_text(write):
     pairs = [('"Go', '"Geh'), ('now," he said.', 'jetzt", sagte er.'), ('"Yes"', '"Ja"')]
     assert read_pairs(write("a.tsv", "".join(f"{s}\t{t}\n" for s, t in pairs))) == pairs
