@@ -130,11 +130,19 @@ def _run_and_exit(command: Command) -> None:
         _run(command)
         status = 0
     except click.ClickException as error:
-        status = 3 if isinstance(error.__cause__, MemoryError) else 1
+        status = 3 if _is_unsafe(error) else 1
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(status)
+
+
+def _is_unsafe(error: BaseException | None) -> bool:
+    """Whether memory ran out, or NUMBA_BOUNDSCHECK=1 caught a kernel outside an array."""
+    if error is None:
+        return False
+    is_outside = isinstance(error, IndexError) and str(error) == "index is out of bounds"
+    return is_outside or isinstance(error, MemoryError) or _is_unsafe(error.__context__)
 
 
 def _write(path: Path, lines: list[str]) -> Path:
