@@ -97,11 +97,12 @@ class PinnedChannel:
             links=np.ones(len(hidden), np.uint32),
             features=np.reshape(list(map(self._features, pins)), (-1, len(self.feature_names))),
             turns=np.zeros(
-                (len(pins) * bool(self.reordering.turn_features), options.turns.shape[1])
+                (len(pins) * bool(self.reordering.turn_features), options.turns.shape[1]),
+                np.float32,
             ),
             copied=np.ones(len(pins), bool),
         )
-        options_then = Options(*map(_joined, options, more))
+        options_then = Options(*map(_joined, list[Array](options), list[Array](more)))
         sentence_of = _joined(sentence_of, owners)
         order = np.argsort(sentence_of, kind="stable")
         added = starts, starts + 1, len(options.groups) - 2 + one_each

@@ -1,7 +1,8 @@
 """Filling XLIFF 1.2 and 2. Each new target is marked as needing review.
 
 The translator sees inline element k as the tags <smt:k> and </smt:k>, or as <smt:k/> if it holds
-nothing to translate. The target is built from copies of the source's elements.
+nothing to translate. A code that starts or ends in another segment is <smt:k >, which nothing
+closes. The target is built from copies of the source's elements.
 """
 
 import copy
@@ -18,9 +19,15 @@ from smt.text.lines import read_blocks
 MAX_XLIFF_BYTES = 256_000_000
 
 _HOLDERS = ("g", "pc", "mrk")
-_STAND_IN = re.compile(r"<(/?)smt:(\d+)(/?)>")
+_ENDS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
+_STAND_IN = re.compile(r"<(/?)smt:(\d+)([/ ]?)>")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+class Inline(NamedTuple):
+    element: Element
+    end: Element | None  # The <ept> of a <bpt>, and the like.
 
 
 class _Gap(NamedTuple):
@@ -28,13 +35,13 @@ class _Gap(NamedTuple):
 
     segment: Element
     source: Element
-    inline: list[Element]
+    inline: list[Inline]
     text: str
 
 
 def fill_xliff(path: str, encoding: str, filler: Filler) -> Filled:
     root = _parse(path, encoding)
-    gaps = []
+    gaps: list[_Gap] = []
     for unit in filter(is_for_translation, root.iter("{*}trans-unit", "{*}unit")):
         filler.check(path, *languages_of(unit))
         gaps += _gaps(unit)
@@ -86,7 +93,7 @@ def _gaps(unit: Element) -> Iterator[_Gap]:
         source = next((element for element in sources if element is not None), None)
         if source is None or not _is_untranslated(source, child_of(segment, "target")):
             continue
-        inline: list[Element] = []
+        inline: list[Inline] = []
         text = _flatten(source, inline)
         rules = (element.get(_SPACE) for element in (source, *source.iterancestors()))
         if next(filter(None, rules), "default") != "preserve":
@@ -105,20 +112,51 @@ def _is_untranslated(source: Element, target: Element | None) -> bool:
     return is_copy or (not text and bool(original or not len(target)))
 
 
-def _flatten(element: Element, inline: list[Element]) -> str:
-    text = element.text or ""
+def _flatten(element: Element, inline: list[Inline]) -> str:
+    if _STAND_IN.search("".join(element.itertext())):
+        raise InputError("a segment's text holds a tag such as <smt:1>, which smt keeps for itself")
+    text, partners, numbers = element.text or "", _paired_codes(element), dict[Element, int]()
     for child in element:
-        k = len(inline)
-        inline.append(child)
-        is_holder = isinstance(child.tag, str) and name_of(child) in _HOLDERS
-        if is_holder and child.get("translate") != "no" and child.get("mtype") != "protected":
+        k, name = len(inline), _name(child)
+        if child in numbers:
+            text += f"</smt:{numbers[child]}>{child.tail or ''}"
+            continue
+        inline.append(Inline(child, partners.get(child)))
+        if child in partners:
+            numbers[partners[child]] = k
+            text += f"<smt:{k}>"
+        elif (
+            name in _HOLDERS
+            and child.get("translate") != "no"
+            and child.get("mtype") != "protected"
+        ):
             text += f"<smt:{k}>{_flatten(child, inline)}</smt:{k}>"
         else:
-            text += f"<smt:{k}/>"
+            text += f"<smt:{k} >" if name in (*_ENDS, *_ENDS.values(), "it") else f"<smt:{k}/>"
         text += child.tail or ""
-    if len(_STAND_IN.findall("".join(element.itertext()))):
-        raise InputError("a segment's text holds a tag such as <smt:1>, which smt keeps for itself")
     return text
+
+
+def _paired_codes(element: Element) -> dict[Element, Element]:
+    """The end of each code that starts and ends among these children, if they nest."""
+    partners, unclosed = {}, list[Element]()
+    for child in element:
+        if _name(child) in _ENDS:
+            unclosed.append(child)
+        elif unclosed and (_ENDS[_name(unclosed[-1])], _key(unclosed[-1])) == (
+            _name(child),
+            _key(child),
+        ):
+            partners[unclosed.pop()] = child
+    return partners
+
+
+def _name(node: Element) -> str:
+    return name_of(node) if isinstance(node.tag, str) else "comment"
+
+
+def _key(code: Element) -> str | None:
+    return code.get("rid") or code.get("startRef") or code.get("id")
 
 
 def _is_well_nested(text: str, gap: _Gap) -> bool:
@@ -148,16 +186,17 @@ def _new_target(gap: _Gap) -> Element:
     return target
 
 
-def _build(target: Element, text: str, inline: list[Element]) -> None:
+def _build(target: Element, text: str, inline: list[Inline]) -> None:
     first, *rest = _STAND_IN.split(_NOT_XML.sub("", text))
     target.text, parent = first, target
     for closes, k, is_alone, after in zip(*[iter(rest)] * 4, strict=True):
-        if closes:
+        element, end = inline[int(k)]
+        if closes and end is None:
             parent.tail, parent = after, parent.getparent()
             continue
-        child = copy.deepcopy(inline[int(k)])
+        child: Element = copy.deepcopy(end if closes else element)
         parent.append(child)
-        if is_alone:
+        if is_alone or end is not None:
             child.tail = after
         else:
             child.text, child[:], parent = after, [], child

@@ -7,12 +7,13 @@ from smt.text.languages import UNSPACED
 _FLAGS = r"[-+\#0']{0,5}(?:\d{1,4}|\*(?:\d{1,2}\$)?)?(?:\.(?:\d{1,4}|\*(?:\d{1,2}\$)?)?)?"
 _CONVERSION = r"(?:<PRI\w{2,12}>|(?:hh|ll|[hlLqjzt])?[diouxXeEfFgGaAcspn]|[A-Za-z@])"
 _PRINTF = rf"%(?:\d{{1,2}}\$|\([\w.]{{1,80}}\))?{_FLAGS}{_CONVERSION}"
+_CHOICE = r"\{\w{1,80},\s*(?:plural|select\w*),(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"  # ICU
 # In `a 5%ige Lösung` and `50% off` the sign is only a sign.
 PLACEHOLDER = rf"""
       %% | (?<!\d){_PRINTF} | {_PRINTF}(?![A-Za-z]) | (?<![\d\s])%\ [di]\b | %L?\d{{1,2}}(?!\d)
     | \{{\{{[^{{}}\n]{{0,200}}\}}\}}
     | [$%]?\{{[\w.\[\]$-]{{0,80}}(?:![rsa])?(?:[:,](?:[^{{}}\n]|\{{\w*\}}){{0,80}})?\}}
-    | \$[A-Za-z_][A-Za-z0-9_]+
+    | {_CHOICE} | \$[A-Za-z_][A-Za-z0-9_]+
 """
 TAG = r"""</?[A-Za-z][\w:.-]{0,80}(?:\s(?:[^<>"']|"[^"<]*"|'[^'<]*'){0,2000})?/?>"""
 _CODE = r"""

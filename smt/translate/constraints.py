@@ -87,9 +87,11 @@ def _is_neat(sentence: Sentence, guess: Hypothesis) -> bool:
 
 
 def _is_balanced(sentence: Sentence, guess: Hypothesis) -> bool:
-    """Whether quotation marks and brackets come in pairs, given that the source's do."""
+    """Whether quotation marks and brackets pair up as the source's do, with no aside made up."""
     if ENCLOSING.isdisjoint(guess.words):
         return True
+    if "(" in guess.words and ENCLOSING.isdisjoint(sentence.words):
+        return False
     return enclosures(guess.words) is not None or enclosures(sentence.words) is None
 
 

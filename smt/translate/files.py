@@ -47,8 +47,9 @@ def filled(translator: Translator, path: str, beam: int | None, encoding: str) -
         raise InputError(f"{path} holds raw text, but the model was trained on pretokenised text")
 
     def translate(messages: list[str]) -> list[str]:
-        lists = translator.nbest_all(messages, 1, beam=beam, as_messages=True)
-        return [_safe(message, best.text) for message, (best,) in zip(messages, lists, strict=True)]
+        return list(
+            map(_safe, messages, map(str, translator.translate_messages(messages, beam=beam)))
+        )
 
     languages = translator.source.language, translator.target.language
     result = fill(path, encoding, Filler(translate, *languages))

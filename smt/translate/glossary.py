@@ -42,6 +42,8 @@ class Glossary:
                     f"the glossary gives {term!r} as both {self._texts[key]!r} and {text!r}: "
                     "keep one"
                 )
+        if not self._texts and isinstance(terms, str | os.PathLike):
+            raise InputError(f"the glossary {terms} has no terms")
         self._sorted = sorted(map(str.lower, self._texts))
 
     def find(self, segment: Segment) -> Iterator[Term]:

@@ -59,9 +59,12 @@ class Memory(NamedTuple):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         memory = cls(**record)
-        layout = [(array.dtype, array.ndim) for array in memory]
+        layout = [(array.dtype.name, array.ndim) for array in memory]
         blocks = -(-len(memory.keys) // _BLOCK)
-        if layout != [("u8", 1), ("u1", 1), ("i8", 1)] or len(memory.offsets) != blocks + 1:
+        if (
+            layout != [("uint64", 1), ("uint8", 1), ("int64", 1)]
+            or len(memory.offsets) != blocks + 1
+        ):
             raise ValueError("the translation memory's arrays have the wrong type or size")
         return memory
 

@@ -78,14 +78,22 @@ class Reader(NamedTuple):
     def _walls(
         self, line: str, markup: list[Match], pairs: list[tuple[Match, Match]]
     ) -> list[Span]:
-        """A pair of tags with a wall between them are walls too."""
+        """So are half a pair at an end of the line, and a pair with a wall between them."""
         starts, walls = [match.start() for match in markup], []
         for gap in (_BREAK_OR_COLUMN if self.is_message else _BREAK).finditer(line):
             before = bisect_right(starts, gap.start())
             if not before or markup[before - 1].end() <= gap.start():
                 walls.append(gap.span())
         walls = sorted(walls + [m.span() for m in markup if m.lastgroup == "tag" and is_block(m)])
+        paired = {tag for pair in pairs for tag in pair}
+        edges = len(leading_space(line)), len(line.rstrip())
         split = [
+            match.span()
+            for match in markup[:1] + markup[-1:]
+            if match.lastgroup == "tag" and match not in paired and not match[0].endswith("/>")
+            if match.start() == edges[0] or match.end() == edges[1]
+        ]
+        split += [
             tag.span()
             for pair in pairs
             if bisect_left(walls, pair[0].span()) < bisect_left(walls, pair[1].span())

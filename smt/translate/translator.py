@@ -55,13 +55,16 @@ class Translator(Saved):
         batches = read_batches(text, encoding)
         return [best for lines in batches for (best,) in self.nbest_all(lines, 1, beam=beam)]
 
+    def translate_messages(
+        self, messages: Sequence[str], *, beam: int | None = None
+    ) -> list[Translation]:
+        """Translate a program's strings, which keep their line breaks, columns and switches."""
+        return [best for (best,) in self.nbest_all(messages, 1, beam=beam, as_messages=True)]
+
     def nbest_all(
         self, lines: Sequence[str], n: int, *, beam: int | None = None, as_messages: bool = False
     ) -> Iterator[list[Translation]]:
-        """`nbest` for each line in turn, on all threads.
-
-        A program's messages keep their columns, their switches and signs such as %.
-        """
+        """`nbest` for each line in turn, on all threads."""
         search = self.model.search if beam is None else replace(self.model.search, beam=beam)
         reader = Reader(self.source, self.glossary, as_messages)
         by_line = [self._recall(line, reader.passages(line)) for line in lines]

@@ -12,6 +12,7 @@ import smt
 from scripts.benchmarks.catalogues import faults_in, hold_out, outcome
 from smt.formats.catalogues import open_po
 from smt.text.markup import find_markup
+from smt.text.punctuation import enclosures
 from smt.translate.memory import Memory
 
 needs_msgfmt = pytest.mark.skipif(not shutil.which("msgfmt"), reason="msgfmt is not on PATH")
@@ -62,6 +63,7 @@ def translator(model):
         ),
         ("<p>The new file</p> <p>The old map</p>", "<p>Die neue Datei</p> <p>Die alte Karte</p>"),
         ("Page 3", "Seite 3"),
+        ("{n, plural, one {a file} other {{n} files}}",) * 2,
         ("%02d:%02d", "%02d:%02d"),
     ],
 )
@@ -116,13 +118,15 @@ def test_a_line_is_translated_the_same_in_any_batch(translator):
 
 def test_a_message_keeps_its_lines_and_columns(translator):
     message = "\n  -n, --new=FILE   the new file\n\tthe old map\n"
-    ((best,),) = translator.nbest_all([message], 1, as_messages=True)
+    (best,) = translator.translate_messages([message])
     assert best.text == "\n  -n, --new=FILE   die neue Datei\n\tdie alte Karte\n"
 
 
 def test_marks_are_tidy(translator):
+    assert enclosures(list('"a(b)"')) == 2
+    assert enclosures(list('a"".')) is enclosures(list("a(b")) is None
     assert translator.translate('"Please open the new file."').text == (
-        "„Bitte die neue Datei öffnen.“"
+        '"Bitte die neue Datei öffnen."'
     )
     assert translator.translate("The new file？").text == "Die neue Datei?"
 
@@ -190,7 +194,7 @@ msgstr ""
 
 #, c-format
 msgid "The new file"
-msgid_plural "%d file"
+msgid_plural "file %d"
 msgstr[0] ""
 msgstr[1] ""
 
@@ -209,7 +213,7 @@ def test_a_catalogue_is_filled_in_place_and_the_rest_untouched(cli, model, tmp_p
         ("#, c-format", "#, c-format, fuzzy"),
         ('%s.\\n"\nmsgstr ""', '%s.\\n"\nmsgstr "Bitte Datei %s öffnen.\\n"'),
         ('[0] ""', '[0] "Die neue Datei"'),
-        ('[1] ""', '[1] "%d Datei"'),
+        ('[1] ""', '[1] "Datei %d"'),
     ]:
         text = text.replace(old, new)
     written = path.read_bytes().decode().replace("fuzzy, c-format", "c-format, fuzzy")
@@ -264,9 +268,18 @@ FILLS_2 = (
 )
 
 
+def with_codes(text):
+    return (
+        re.sub('<pc id="a">(.*?)</pc>', r'<sc id="a"/>\1<ec startRef="a"/>', text)
+        .replace("</source>", '<sc id="z" isolated="yes"/></source>')
+        .replace("</target>", '<sc id="z" isolated="yes"/></target>')
+    )
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [
+        (with_codes(XLIFF_2.format("", "", "")), with_codes(XLIFF_2.format(*FILLS_2))),
         (XLIFF_1.format(""), XLIFF_1.format(TARGET_1)),
         (XLIFF_1.format("<target/>"), XLIFF_1.format(TARGET_1)),
         (XLIFF_2.format("", "", ""), XLIFF_2.format(*FILLS_2)),
