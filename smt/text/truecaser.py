@@ -96,8 +96,6 @@ class Truecaser:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         forms, keys = (Vocabulary.from_record(record[name]) for name in ("forms", "keys"))
-        if not ((record["best"] >= 0) & (record["best"] < len(forms))).all():
-            raise ValueError("a truecased form is out of range")
         return cls(forms, keys, record["best"], record["capitalizes"])
 
 

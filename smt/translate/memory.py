@@ -59,13 +59,8 @@ class Memory(NamedTuple):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         memory = cls(**record)
-        layout = [(array.dtype.name, array.ndim) for array in memory]
-        blocks = -(-len(memory.keys) // _BLOCK)
-        if (
-            layout != [("uint64", 1), ("uint8", 1), ("int64", 1)]
-            or len(memory.offsets) != blocks + 1
-        ):
-            raise ValueError("the translation memory's arrays have the wrong type or size")
+        if len(memory.offsets) != -(-len(memory.keys) // _BLOCK) + 1:
+            raise ValueError("the translation memory's arrays differ in size")
         return memory
 
 
