@@ -9,7 +9,7 @@ from typing import Any
 from smt.base.errors import InputError, MissingExtraError
 from smt.formats.pairs import Bitext, Pair, Request, language_in
 from smt.text.languages import language_of
-from smt.text.lines import read_blocks, read_head, read_lines
+from smt.text.lines import read_head, read_lines, read_whole
 
 MAX_MO_BYTES = 64_000_000
 
@@ -40,13 +40,9 @@ def read_mo(path: str, request: Request) -> Bitext:
         from translate.storage.mo import mofile
     except ImportError as error:
         raise MissingExtraError("Reading MO files", "formats") from error
-    content = bytearray()
-    for block in read_blocks(path):
-        content += block
-        if len(content) > MAX_MO_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_MO_BYTES:,} bytes for MO")
+    content = read_whole(path, MAX_MO_BYTES)
     try:
-        store = mofile.parsestring(bytes(content))
+        store = mofile.parsestring(content)
     except (ValueError, LookupError, struct.error, ParseError) as error:
         raise InputError(f"{path} is not a sound MO file: {str(error)[:200]}") from error
     return _bitext_of(store.units, path)

@@ -14,7 +14,7 @@ from smt.base.errors import InputError, MissingExtraError
 from smt.formats.filling import Filled, Filler
 from smt.formats.markup import Element, name_of
 from smt.formats.xliff import child_of, is_for_translation, languages_of
-from smt.text.lines import read_blocks
+from smt.text.lines import read_whole
 
 MAX_XLIFF_BYTES = 256_000_000
 
@@ -57,11 +57,7 @@ def _parse(path: str, encoding: str) -> Element:
         from lxml import etree
     except ImportError as error:
         raise MissingExtraError("Filling XLIFF files", "formats") from error
-    content = bytearray()
-    for block in read_blocks(path):
-        content += block
-        if len(content) > MAX_XLIFF_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_XLIFF_BYTES:,} bytes")
+    content = read_whole(path, MAX_XLIFF_BYTES)
     is_declared = encoding == "utf-8" or b"encoding" in content[:200].replace(b"\0", b"")
     try:
         parser = etree.XMLParser(
@@ -70,7 +66,7 @@ def _parse(path: str, encoding: str) -> Element:
             no_network=True,
             strip_cdata=False,
         )
-        root = etree.fromstring(bytes(content).lstrip(b" \t\r\n"), parser)
+        root = etree.fromstring(content.lstrip(b" \t\r\n"), parser)
     except (etree.XMLSyntaxError, LookupError) as error:
         raise InputError(
             f"{path} is not sound XML: {' '.join(str(error).split())[:200]}"

@@ -33,6 +33,16 @@ def read_batches(text: Text, encoding: str = "utf-8") -> Iterator[list[str]]:
     return _batch_strings(iter(text))
 
 
+def read_whole(path: str, most: int) -> bytes:
+    """The bytes of a file, perhaps compressed, that may not have more than `most`."""
+    content = bytearray()
+    for block in read_blocks(path):
+        content += block
+        if len(content) > most:
+            raise InputError(f"{path} is larger than the limit of {most:,} bytes for its format")
+    return bytes(content)
+
+
 def name_of(text: Text, otherwise: str = "the input") -> str:
     """What to call a text in a message."""
     return os.fspath(text) if isinstance(text, str | os.PathLike) else otherwise
