@@ -205,7 +205,7 @@ def _column(k: int) -> Record:
     terms = {"unit": {"words", "chars"}, "shortest": length, "longest": length, "is_japanese": bool}
     return {
         "name": str,
-        "kind": str,
+        "kind": {"text", "category", "number", "counts"},
         "terms": optional(terms),
         "vocabulary": optional(_vocabulary(f"terms {k}")),
         "width": Within(0, 2**31),

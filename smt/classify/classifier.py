@@ -165,6 +165,9 @@ class Classifier(Estimator, Saved):
         loaded = cls(**record["given"])
         loaded.classes_, loaded.layout_ = np.array(record["classes"]), Layout(**record["layout"])
         loaded.trained_ = Trained.from_record(record["trained"])
+        names = {*loaded.layout_.used, *loaded.layout_.derived}
+        if not names.issuperset(column.name for column in loaded.trained_.columns):
+            raise ValueError("it scores a column that it does not read")
         return loaded
 
     def _fit(
