@@ -1,7 +1,8 @@
 """`smt decode`"""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,7 @@ def _results(
     nbest: int | None,
     as_json: bool,
     moses: bool,
-) -> Iterator[Iterator[str]]:
+) -> Iterator[Iterable[str]]:
     """What to print for each line in turn."""
     from smt.text.lines import read_batches
 
@@ -127,31 +128,35 @@ def _results(
         from smt.moses.layout import Layout
 
         layout = Layout.of(decoder)
+    is_plain = decoder.KIND == "translator" and not (nbest or as_json or moses)
+    answer = decoder.texts if is_plain else partial(decoder.nbest_all, n=nbest or 1)
     number = 0
     for lines in read_batches(options.file_or_stdin(file), encoding):
-        for answers in _answers(decoder, lines, number + 1, nbest or 1, beam):
+        for answers in _answers(partial(answer, beam=beam), lines, number + 1):
             number += 1
-            if moses:
-                yield (layout.nbest_line(number - 1, answer) for answer in answers)
+            if is_plain:
+                yield [answers]
+            elif moses:
+                yield (layout.nbest_line(number - 1, one) for one in answers)
             else:
                 yield _format(number, answers, nbest is not None, as_json)
 
 
 def _answers(
-    decoder: Any, lines: Sequence[str], first: int, n: int, beam: int | None
-) -> Iterator[Sequence[Any]]:
-    """`nbest_all` for lines numbered from `first`. One that is too large for it is named."""
+    answer: Callable[[Sequence[str]], Iterable[Any]], lines: Sequence[str], first: int
+) -> Iterator[Any]:
+    """The answer to each line, numbered from `first`. One that is too large is named."""
     from smt.search.beam import TooLargeError
 
     done = 0
     try:
-        for answers in decoder.nbest_all(lines, n, beam=beam):
+        for answers in answer(lines):
             yield answers
             done += 1
     except TooLargeError:  # Lines are searched in batches, so find which it was.
         for number, line in enumerate(lines[done:], first + done):
             try:
-                yield from decoder.nbest_all([line], n, beam=beam)
+                yield from answer([line])
             except TooLargeError as error:
                 raise TooLargeError(f"line {number:,}: {error}") from error
 

@@ -35,6 +35,7 @@ _MAY_BE_WHOLE = regex.compile(r"[:@#<&|%{$]|www\.", regex.IGNORECASE)
 _JOINT = rf"(?<=\d)[.,:/](?=\d)|[_&·.-](?={LETTER})|(?<=\b[A-Z])(?:\+\+|#)"
 _ENDING = "(?i:s|t|d|m|re|ve|ll)"
 _ENGLISH_JOINT = rf"'(?!{_ENDING}\b)(?={LETTER})"  # O'Brien, but not don't
+_WORD_AND_MARK = regex.compile(r"[A-Za-z][a-z]+[.,;?!]")
 _CLITIC = regex.compile(f"'{_ENDING}|(?i:[cdjlmnst]|qu)'")  # Already apart, as in `l' homme`.
 _MORE_ABBREVIATIONS = ("etc", "Jr", "Inc", "Ltd", "Dept", "Mt", "Ave")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.){2,}")
@@ -82,6 +83,8 @@ class Tokenizer:
 
     def _cuts(self, text: str) -> list[int]:
         """Where the tokens of a normalised chunk start, and where the last ends."""
+        if _WORD_AND_MARK.fullmatch(text) and not self.is_abbreviation(text[:-1]):
+            return [0, len(text) - 1, len(text)]  # Most chunks that are not bare words.
         is_unspaced = not text.isascii() and _UNSPACED.search(text)
         if not is_unspaced:
             is_word = text.isalnum() or _CLITIC.fullmatch(text)

@@ -63,9 +63,9 @@ class DevSet:
 
     def score(self, model: NoisyChannel, orthographies: Orthographies) -> Record:
         """The model's BLEU and chrF, as `smt evaluate` would give them."""
-        output = Translator(model, *orthographies).translate_all(self.source_lines)
+        output = list(Translator(model, *orthographies).texts(self.source_lines))
         side = orthographies[1]
-        texts = [translation.text for translation in output], self.target_lines
+        texts = output, self.target_lines
         scores = evaluate(*texts, pretokenized=side.pretokenized, language=side.language)
         return {"dev_pairs": len(output), "dev_bleu": scores.bleu, "dev_chrf": scores.chrf}
 

@@ -65,7 +65,7 @@ class Translator(Saved):
         self, lines: Sequence[str], n: int, *, beam: int | None = None, as_messages: bool = False
     ) -> Iterator[list[Translation]]:
         """`nbest` for each line in turn, on all threads."""
-        search = self.model.search if beam is None else replace(self.model.search, beam=beam)
+        search = self.model.search.with_beam(beam)
         reader = Reader(self.source, self.glossary, as_messages)
         by_line = [self._recall(line, reader.passages(line)) for line in lines]
         sentences = [s for line in by_line if isinstance(line, list) for s in sentences_of(line)]
@@ -79,6 +79,12 @@ class Translator(Saved):
                 translation = assemble(passages, guesses, self.target)
                 distinct.setdefault(translation.text, translation)
             yield list(distinct.values())
+
+    def texts(self, lines: Sequence[str], *, beam: int | None = None) -> Iterator[str]:
+        """Only the text of each line's translation. For pretokenised text this is the quickest."""
+        if self.source.pretokenized and not (self.glossary or self.uses_memory):
+            return self.model.texts(lines, self.model.search.with_beam(beam))
+        return (best.text for (best,) in self.nbest_all(lines, 1, beam=beam))
 
     def with_glossary(self, terms: Terms, encoding: str = "utf-8") -> Self:
         """The same translator, but using these terms wherever they occur. They are not saved."""
