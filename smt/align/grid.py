@@ -19,7 +19,7 @@ from smt.text.corpus import Sentences
 
 # Shards depend on the corpus alone, so that sums come out the same on any number of threads.
 _SHARDS = 24
-_FEWEST_CELLS, _MOST_CELLS = 1 << 19, 1 << 23
+_FEWEST_CELLS, _MOST_CELLS = 1 << 20, 1 << 23
 _AHEAD = 6
 
 
@@ -41,8 +41,10 @@ class Grids(NamedTuple):
         return cells
 
     def shard_cuts(self) -> list[tuple[int, int]]:
-        size = min(max(int(self.offsets[-1]) // _SHARDS, _FEWEST_CELLS), _MOST_CELLS)
-        return even_cuts(self.offsets, size) or [(0, 0)]
+        cells = int(self.offsets[-1])
+        shards = max(min(cells // _FEWEST_CELLS, _SHARDS), cells // _MOST_CELLS, 1)
+        shards += shards % 2 if shards > 1 else 0  # An odd one out would leave a core idle.
+        return even_cuts(self.offsets, cells // shards + 1) or [(0, 0)]
 
     def between(self, first: int, last: int) -> "Grids":
         return Grids.of(self.rows.between(first, last), self.columns.between(first, last))

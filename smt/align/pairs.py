@@ -3,13 +3,16 @@
 import numpy as np
 
 from smt.base.errors import InputError
+from smt.base.parallel import run_all
 from smt.text.corpus import Corpus, CorpusLike
 
 MAX_WORDS = 3000  # On either side of a pair. The HMM's time is cubic in it.
 
 
 def paired(source: CorpusLike, target: CorpusLike) -> tuple[Corpus, Corpus]:
-    sides = Corpus.given(source), Corpus.given(target)
+    if not (isinstance(source, Corpus) and isinstance(target, Corpus)):
+        source, target = run_all(Corpus.given, (source, target))
+    sides = source, target
     if len(sides[0]) != len(sides[1]):
         raise InputError(f"the sides differ: {len(sides[0]):,} and {len(sides[1]):,} sentences")
     longer = np.maximum(sides[0].sentences.lengths, sides[1].sentences.lengths)

@@ -13,7 +13,7 @@ from smt.base.parallel import run_all
 from smt.base.storage import Record
 
 _SUMMED_AT_ONCE = 8
-_PIECE = 1 << 19
+_PIECE = 1 << 18
 
 
 class Table(NamedTuple):
@@ -69,9 +69,11 @@ def margins(table: Table) -> tuple[Doubles, Doubles]:
     """The total of each row, and of each column."""
     rows, columns = np.zeros(len(table.offsets) - 1), np.zeros(table.width)
     for row in range(len(rows)):
+        total = 0.0
         for k in range(table.offsets[row], table.offsets[row + 1]):
-            rows[row] += table.values[k]
+            total += table.values[k]
             columns[table.columns[k]] += table.values[k]
+        rows[row] = total
     return rows, columns
 
 

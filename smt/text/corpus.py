@@ -183,7 +183,7 @@ def _spans_by_sentence(sentences: Iterable[Words]) -> tuple[Spans, Offsets]:
     lines = [sentence.replace("\n", " ") for sentence in sentences if isinstance(sentence, str)]
     if len(lines) == len(sentences):
         return split_lines(lines)
-    split = [words_of(sentence) for sentence in sentences]
+    split = [words_of(sentence) for sentence in sentences] if lines else sentences
     return spans_of(list(chain.from_iterable(split))), offsets_of(list(map(len, split)))
 
 

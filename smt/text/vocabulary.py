@@ -98,9 +98,11 @@ class Vocabulary:
 
 def spans_of(words: Sequence[str]) -> Spans:
     """Any strings as spans, white space and all."""
-    encoded = [word.encode(errors="replace") for word in words]
-    offsets = offsets_of(list(map(len, encoded)))
-    return Spans(_as_bytes(b"".join(encoded)), offsets[:-1], offsets[1:])
+    buffer = _as_bytes("\n".join(words).encode(errors="replace") + b"\n" * bool(len(words)))
+    ends = np.flatnonzero(buffer == ord("\n"))
+    if len(ends) > len(words):  # Some of those line feeds are inside words.
+        ends = ends[np.cumsum([word.count("\n") + 1 for word in words]) - 1]
+    return Spans(buffer, np.append(0, ends + 1)[:-1], ends)
 
 
 def split_lines(lines: Sequence[str]) -> tuple[Spans, Offsets]:

@@ -34,6 +34,11 @@ def test_joining_and_rewriting(first, second):
     assert list(joined.map_words(list)) == [list("".join(words)) for words in joined]
 
 
+@given(st.lists(st.lists(st.text("a\n é"))))
+def test_any_strings_can_be_words(sentences):
+    assert list(Corpus.of(sentences)) == sentences
+
+
 def test_words_that_look_reserved_are_ordinary():
     vocabulary = Corpus.of([["<s>", "New York"]]).vocabulary
     ids = encode(vocabulary, [["<s>", "New York", "</s>"]]).ids
