@@ -21,13 +21,15 @@ from smt.translate.data import TrainingData
 from smt.translate.priors import PriorRecipe
 from smt.tuning.tuner import Tuned, tune_weights
 
-_PHRASE_LINK = 0.35  # The confidence that makes a link. Fewer links allow more phrases.
+# The confidence that makes a link. Where words move far, as between Japanese and English, only
+# surer links leave room for enough phrases. The table is then large, so the prior is kept lean.
+_PHRASE_LINK, _SURER_LINK, _FAR = 0.35, 0.5, 10
 
 
 def default_search(distortion_limit: int) -> BeamSearch:
     """Freer word order needs a wider beam."""
     usual = BeamSearch(beam=200, options=20, margin=12.5)
-    return usual.with_beam(min(max(3 * distortion_limit**2, 200), 1000))
+    return usual.with_beam(min(max(4 * distortion_limit**2, 200), 1000))
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,12 @@ class Job:
 
         return self.checkpoints.stage("Aligning", align, Links._asdict, lambda r: Links(**r))
 
-    def train_prior(self, target: Corpus, name: str = "Prior") -> NgramModel:
+    def train_prior(self, target: Corpus, name: str = "Prior", is_lean: bool = False) -> NgramModel:
         dev = self.data.dev.target if self.data.dev else None
         saving = NgramModel.to_record, NgramModel.from_record
-        prior = self.checkpoints.stage(name, lambda: self.prior.train(target, dev), *saving)
+        prior = self.checkpoints.stage(
+            name, lambda: self.prior.train(target, dev, is_lean), *saving
+        )
         prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)
         return prior
 
@@ -71,9 +75,10 @@ def classic(job: Job) -> tuple[NoisyChannel, Record]:
 def standard(job: Job) -> tuple[NoisyChannel, Record]:
     """Phrases, a longer prior and tuned weights."""
     data, links = job.data, job.links(_PHRASE_LINK)
-    limit = job.distortion_limit
-    if limit is None:
-        limit = distortion_limit(data.source.sentences, data.target.sentences, links)
+    needed = distortion_limit(data.source.sentences, data.target.sentences, links)
+    limit = needed if job.distortion_limit is None else job.distortion_limit
+    if needed >= _FAR:
+        links = links.where(links.confidence > _SURER_LINK)
 
     def build(rows: np.ndarray, weights: dict[str, float], suffix: str = "") -> NoisyChannel:
         x, t = data.source.take(rows), data.target.take(rows)
@@ -83,7 +88,7 @@ def standard(job: Job) -> tuple[NoisyChannel, Record]:
             StoredChannel.to_record,
             lambda record: StoredChannel.from_record(record, t.vocabulary),
         )
-        prior = job.train_prior(t, f"Prior{suffix}")
+        prior = job.train_prior(t, f"Prior{suffix}", is_lean=needed >= _FAR)
         return NoisyChannel(prior, channel, weights=weights, search=default_search(limit))
 
     everything = np.arange(len(data.source))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from smt.base.errors import InputError
 from smt.lm.mixing import mix
@@ -30,12 +31,17 @@ class PriorRecipe:
                 "be of the same language, tokenised and cased the same way"
             )
 
-    def train(self, target: Corpus, dev: Corpus | None) -> NgramModel:
-        """More text is mixed in as far as it helps to predict `dev`, or else simply added."""
+    def train(self, target: Corpus, dev: Corpus | None, is_lean: bool) -> NgramModel:
+        """More text is mixed in as far as it helps to predict `dev`, or else simply added.
+
+        A lean model leaves out the 5-grams and longer that were seen once.
+        """
         if self.ready is not None:
             return self.ready
+        prune = (0, 0, 0, 0, 1) if is_lean and self.order >= 5 else ()
+        train = partial(NgramModel.train, order=self.order, prune=prune)
         if self.extra and dev is not None:
-            return mix([NgramModel.train(text, self.order) for text in (target, *self.extra)], dev)
+            return mix([train(text) for text in (target, *self.extra)], dev)
         for text in self.extra:
             target = target.then(text)
-        return NgramModel.train(target, self.order)
+        return train(target)

@@ -8,7 +8,7 @@ import pytest
 
 import smt
 from smt.align.links import Links
-from smt.channels.phrases import table
+from smt.channels.phrases import scoring, table
 from smt.channels.phrases.extraction import extract, link_positions, linked_sides
 from smt.options import BACKWARD, FORWARD, MONOTONE, SWAP
 from smt.text.corpus import Corpus
@@ -97,6 +97,7 @@ def listed(channel):
 @pytest.mark.parametrize("partition_words", [10**6, 20])
 def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, partition_words):
     monkeypatch.setattr(table, "_PARTITION_WORDS", partition_words)
+    monkeypatch.setattr(scoring, "_LOOSEST_SINGLETON", 7)
     pairs = list(random_pairs(0, 60))
     counts = Counter(
         (" ".join(x[a:b]), " ".join(t[c:d]))
@@ -104,7 +105,14 @@ def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, pa
         for a, b, c, d in brute_force(x, t, links, table.LONGEST_PHRASE)
     )
     found = listed(table.phrase_channel(*aligned(pairs), limit=6))
-    worth_keeping = Counter(x for (x, _), n in counts.items() if n > 1 or len(x.split()) <= 3)
+    seen = Counter(
+        " ".join(x[a:b]) for x, _, _ in pairs for a, b in combinations(range(len(x) + 1), 2)
+    )
+    worth_keeping = Counter(
+        x
+        for (x, _), n in counts.items()
+        if n > 1 or len(x.split()) <= 2 or min(seen[x[2:]], seen[x[:-2]]) > 1
+    )
     assert Counter(x for x, _ in found) == {x: min(n, 30) for x, n in worth_keeping.items()}
     for (x, t), (features, _) in found.items():
         discounted = counts[x, t] - [0.85, 1.2, 1.4][min(counts[x, t], 3) - 1]
@@ -115,16 +123,16 @@ def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, pa
             "rare pair": 1 / counts[x, t],
             "words": len(t.split()),
         }
-        assert {name: features[name] for name in wanted} == pytest.approx(wanted, abs=0.063)
+        assert {name: features[name] for name in wanted} == pytest.approx(wanted, abs=0.126)
 
 
 def test_lexical_weights_and_links():
-    pairs = [("a b c", "X Y", [(0, 1), (1, 0), (1, 1)]), ("a", "Y Z", [(0, 0)])]
+    pairs = [("a b c", "X Y", [(0, 1), (1, 0), (1, 1)]), ("a", "Y Z", [(0, 0)])] * 2
     features, masks = listed(table.phrase_channel(*aligned(pairs), limit=6))["a b c", "X Y"]
     # w(a|Y) = 2/3; b has the mean of w(b|X) = 1 and w(b|Y) = 1/3; c is all that NULL gives.
-    assert features["lexical channel"] == pytest.approx(math.log(2 / 3 * 2 / 3), abs=0.063)
+    assert features["lexical channel"] == pytest.approx(math.log(2 / 3 * 2 / 3), abs=0.126)
     # w(X|b) = 1/2; Y has the mean of w(Y|a) = 1 and w(Y|b) = 1/2.
-    assert features["lexical direct"] == pytest.approx(math.log(1 / 2 * 3 / 4), abs=0.063)
+    assert features["lexical direct"] == pytest.approx(math.log(1 / 2 * 3 / 4), abs=0.126)
     assert (features["unlinked observed"], features["unlinked hidden"]) == (1, 0)
     assert masks == [0b010, 0b011]
 

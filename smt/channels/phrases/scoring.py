@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Array, Ids, Offsets, best_in_groups, offsets_of
+from smt.base.arrays import Array, Bytes, Flags, Ids, Offsets, best_in_groups, offsets_of
 from smt.base.grouping import number_keys
 from smt.base.jit import kernel
 from smt.base.packing import Packed
 from smt.channels.phrases.lexical import RunningSums
+from smt.channels.phrases.recurrence import may_recur
 from smt.estimation import estimate, estimate_sparse, log
 from smt.options import ORIENTATIONS
 
@@ -35,8 +36,8 @@ FEATURES = {
 _DISCOUNTS = np.array([0, 0.85, 1.2, 1.4], np.float32)
 _TURN_ALPHA = 1.5
 _KEPT = 30  # Options for one observed phrase. The search picks among them by the tuned weights.
-_LONGEST_SINGLETON = 3  # Longer pairs seen once are half the table, and add nothing on dev sets.
-_PRECISION = 1 / 8
+_LOOSEST_SINGLETON = 2  # Unlinked hidden words, in a long pair that was seen once.
+_PRECISION = 1 / 4
 
 
 class Corpora(NamedTuple):
@@ -48,6 +49,7 @@ class Corpora(NamedTuple):
         Offsets  # Hidden token k is linked to partners[link_offsets[k]:link_offsets[k + 1]].
     )
     partners: Ids
+    recurring: Bytes  # See `recurrence`.
 
 
 class Scored(NamedTuple):
@@ -64,7 +66,7 @@ def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
     """Score a partition that holds every pair of its observed phrases."""
     phrase, _ = number_keys(np.ascontiguousarray(pairs["observed_key"]))
     observed_counts = np.bincount(phrase, pairs["count"]).astype(np.float32)
-    rows = np.flatnonzero((pairs["count"] > 1) | (pairs["observed_length"] <= _LONGEST_SINGLETON))
+    rows = np.flatnonzero(_is_useful(pairs, corpora))
     pairs, phrase = pairs.take(rows), phrase[rows]
     blocks = _features(pairs, observed_counts[phrase], corpora)
     weights = np.array([weight for _, weight in FEATURES.values()], np.float32)
@@ -80,6 +82,15 @@ def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
     )
     observed = firsts["observed_start"].copy(), firsts["observed_length"].copy()
     return Scored(*observed, counts, pairs["hidden_start"].copy(), packed)
+
+
+def _is_useful(pairs: Array, corpora: Corpora) -> Flags:
+    lengths = pairs["observed_length"]
+    _, unlinked = corpora.hidden.over(pairs["hidden_start"], pairs["hidden_length"])
+    is_tight = (unlinked <= _LOOSEST_SINGLETON) | (lengths <= 2)
+    return (pairs["count"] > 1) | is_tight & may_recur(
+        corpora.recurring, pairs["observed_start"], lengths
+    )
 
 
 def _features(pairs: Array, observed_counts: Array, corpora: Corpora) -> list[Array]:

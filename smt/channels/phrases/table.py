@@ -11,6 +11,7 @@ from smt.base.parallel import imap, run_all
 from smt.channels.phrases.counting import collapse, deal, split
 from smt.channels.phrases.extraction import extract, link_positions, linked_sides
 from smt.channels.phrases.lexical import running_sums
+from smt.channels.phrases.recurrence import recurring_lengths
 from smt.channels.phrases.scoring import FEATURES, Corpora, Scored, score
 from smt.channels.stored import Listing, StoredChannel
 from smt.options import Reordering
@@ -58,7 +59,9 @@ def _scored_partitions(x: Sentences, t: Sentences, links: Links) -> list[Scored]
         lambda side: running_sums(*side), [(x.ids, t.ids, x_at, t_at), (t.ids, x.ids, t_at, x_at)]
     )
     by_hidden, link_offsets = group_by(t_at, len(t.ids))
-    corpora = Corpora(x_sums, t_sums, link_offsets, x_at[by_hidden])
+    corpora = Corpora(
+        x_sums, t_sums, link_offsets, x_at[by_hidden], recurring_lengths(x, LONGEST_PHRASE - 1)
+    )
     partitions = min(len(t.ids) // _PARTITION_WORDS + 1, _MOST_PARTITIONS)
 
     def occurrences(cut: tuple[int, int]) -> list[Array]:
