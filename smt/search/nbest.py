@@ -21,6 +21,9 @@ LINK = np.dtype(
     [("loss", "f8"), ("words", "u8"), ("hypothesis", "i4"), ("winner", "i4"), ("right", "i8")]
 )
 
+# A small seed could cancel against a small word id, and then collide with a hypothesis's index.
+_NO_WORDS = np.uint64(0x243F6A8885A308D3)
+
 
 class Paths(NamedTuple):
     """Scratch space, and the result: path k starts at links[found[k]]."""
@@ -37,7 +40,7 @@ def find_paths(hypotheses: Array, ranked: Array, hidden: Ids, goal: int, paths: 
     wants_rivals = len(paths.found) > 1
     for slot in range(len(paths.seen)):
         paths.seen[slot] = 0
-    _write(paths.links[0], 0.0, np.uint64(1), goal, goal, NONE)
+    _write(paths.links[0], 0.0, _NO_WORDS, goal, goal, NONE)
     size, made, found = push(paths.queue, 0, entry(0.0, 0)), 1, 0
     while size and found < len(paths.found):
         at = index_of(paths.queue[0])

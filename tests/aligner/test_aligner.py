@@ -49,7 +49,7 @@ def test_a_pair_is_the_same_alone_and_in_any_batch(real, method):
 def test_the_same_bytes_at_any_thread_count(real, method):
     def run(threads):
         with smt.use_threads(threads):
-            sides = (side * 40 for side in real)
+            sides = (side * 80 for side in real)
             text = Aligner.train_and_align(*sides, method=method, pretokenized=True)[1]
             return list(text.printed()), text.scores().tobytes()
 

@@ -78,6 +78,10 @@ def test_only_the_listed_changes_are_made(corrector, line):
         assert correction.text == text
 
 
+def test_a_line_of_unknown_tokens_has_a_list(corrector):
+    assert [correction.text for correction in corrector.nbest("teh0:", 3)] == ["teh0:"]
+
+
 def test_a_very_long_line(corrector):
     assert corrector.correct("the leter " * 6000).text == "the letter " * 6000
 
