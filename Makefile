@@ -25,6 +25,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # An editable install copies corpora/, so a change there installs again.
-.venv/.%: pyproject.toml corpora/catalogue.toml $(wildcard $(SAMPLE)/*) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[ja,$*]"
+.venv/.ja: EXTRAS := ja
+.venv/.dev: EXTRAS := ja,dev
+.venv/.ja .venv/.dev: pyproject.toml corpora/catalogue.toml $(wildcard $(SAMPLE)/*) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
 	@touch $@

@@ -21,7 +21,8 @@ def from_wheel(folder):
 
 
 def from_git(folder):
-    return f"noisy-smt[ja] @ git+{ROOT.as_uri()}"
+    # Older pips refuse a URL with no host.
+    return f"noisy-smt[ja] @ git+{ROOT.as_uri().replace('://', '://localhost')}"
 
 
 @pytest.mark.parametrize("requirement", [from_wheel, from_git])

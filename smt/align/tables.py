@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Flags, Floats, Ids, Offsets, even_cuts, offsets_of
+from smt.base.arrays import Doubles, Floats, Ids, Offsets, even_cuts, offsets_of
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
 from smt.base.parallel import run_all
@@ -35,12 +35,6 @@ class Table(NamedTuple):
     def get(self, row: int, column: int) -> float:
         columns, values = self.row(row)
         return float(values[columns == column].sum())
-
-    def where(self, keep: Flags) -> "Table":
-        kept = np.flatnonzero(keep)
-        return Table(
-            kept.searchsorted(self.offsets), self.columns[kept], self.values[kept], self.width
-        )
 
     def to_record(self) -> Record:
         return self._asdict()

@@ -89,16 +89,16 @@ def format_entries(rows: Ids, scores: Floats, backoffs: Floats, spellings: Spans
 @step
 def _next_field(text: Bytes, at: int) -> tuple[int, int]:
     """Where the next field starts and ends. At the end of the line it is empty."""
-    while _is_blank(text[at]):
+    while is_blank(text[at]):
         at += 1
     start = at
-    while text[at] > _SPACE or not (text[at] == _NEWLINE or _is_blank(text[at])):
+    while text[at] > _SPACE or not (text[at] == _NEWLINE or is_blank(text[at])):
         at += 1
     return start, at
 
 
 @step
-def _is_blank(byte: int) -> bool:
+def is_blank(byte: int) -> bool:
     return byte in (_SPACE, _TAB, _RETURN)
 
 

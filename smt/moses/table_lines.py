@@ -15,6 +15,7 @@ import numpy as np
 from smt.base.arrays import Array, Bytes, Floats, Offsets
 from smt.base.bits import hash_bytes, mix
 from smt.base.jit import kernel, step
+from smt.lm.arpa_lines import is_blank
 from smt.lm.decimals import read_number
 from smt.moses.functions import LOWEST_SCORE
 from smt.options import LINKED_POSITIONS
@@ -28,7 +29,7 @@ FAULTS = (
 )
 
 _FINE, _BAD_LAYOUT, _BAD_COUNT, _BAD_SCORE, _BAD_LINK = range(len(FAULTS))
-_SPACE, _TAB, _NEWLINE, _RETURN, _BAR, _HYPHEN, _ZERO = b" \t\n\r|-0"
+_NEWLINE, _BAR, _HYPHEN, _ZERO = b"\n|-0"
 _SEPARATOR = 3  # Bars.
 
 
@@ -162,17 +163,12 @@ def _read_index(text: Bytes, start: int, end: int) -> int:
 @step
 def _next_word(text: Bytes, at: int) -> tuple[int, int]:
     """Where the next word starts and ends. At the end of a field it is empty."""
-    while _is_blank(text[at]):
+    while is_blank(text[at]):
         at += 1
     start = at
-    while not (_is_blank(text[at]) or _ends_field(text, at)):
+    while not (is_blank(text[at]) or _ends_field(text, at)):
         at += 1
     return start, at
-
-
-@step
-def _is_blank(byte: int) -> bool:
-    return byte in (_SPACE, _TAB, _RETURN)
 
 
 @step

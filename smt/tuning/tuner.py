@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.base.arrays import Doubles, Floats, Ids, offsets_of, row_of_each
+from smt.base.errors import InputError
 from smt.base.grouping import group_by
 from smt.base.packing import Packed
 from smt.base.parallel import run_all
@@ -70,6 +71,8 @@ def tune_weights(
     found: list[_Candidates] = []
     for round_ in range(rounds):
         latest = run_all(decode, range(len(prepared)))
+        if not any(len(candidates.sentences) for candidates in latest):
+            raise InputError("the model gives every translation of the dev set probability zero")
         history.append(bleu(np.sum([_best_of(candidates) for candidates in latest], axis=0)))
         log.info("Tuning round %d of %d: BLEU %.1f on tokens", round_ + 1, rounds, history[-1])
         found = [_distinct(found + latest)]
