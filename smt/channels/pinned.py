@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.base.arrays import Array, Flags, Offsets, offsets_of, row_of_each, take_rows
-from smt.channels.unknown import COPY_SCORE, UNKNOWN_FEATURE, hidden_ids
+from smt.channels.unknown import COPY_SCORE, UNKNOWN_FEATURE, hidden_ids, serve, unserved
 from smt.options import Options, Proposals, Reordering, SequenceChannel, Spans
 from smt.text.markup import is_markup
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
@@ -80,36 +80,10 @@ class PinnedChannel:
 
     def _fill_gaps(self, proposals: Proposals, sentences: list[Pinned]) -> Proposals:
         """Give each word that has no option of its own its pin, or else itself."""
-        spans, options = proposals.spans, proposals.options
-        firsts, sentence_of = offsets_of(spans.lengths), row_of_each(spans.offsets)
-        is_served = np.zeros(firsts[-1], bool)
-        is_served[(firsts[sentence_of] + spans.starts)[spans.ends - spans.starts == 1]] = True
-        owners = row_of_each(firsts)[~is_served]
-        starts = np.flatnonzero(~is_served) - firsts[owners]
-        places = zip(owners.tolist(), starts.tolist(), strict=True)
+        places = unserved(proposals.spans)
         pins = [sentences[k].pins.get(at) or Pin((sentences[k][at],)) for k, at in places]
-        hidden, new_words = hidden_ids(proposals, [word for pin in pins for word in pin.hidden])
-        ends, one_each = np.cumsum([len(pin.hidden) for pin in pins]), np.arange(1, len(pins) + 1)
-        more = Options(
-            groups=options.groups[-1] + one_each,
-            offsets=options.offsets[-1] + ends,
-            hidden=np.array(hidden),
-            links=np.ones(len(hidden), np.uint32),
-            features=np.reshape(list(map(self._features, pins)), (-1, len(self.feature_names))),
-            turns=np.zeros(
-                (len(pins) * bool(self.reordering.turn_features), options.turns.shape[1]),
-                np.float32,
-            ),
-            copied=np.ones(len(pins), bool),
-        )
-        options_then = Options(*map(_joined, list[Array](options), list[Array](more)))
-        sentence_of = _joined(sentence_of, owners)
-        order = np.argsort(sentence_of, kind="stable")
-        added = starts, starts + 1, len(options.groups) - 2 + one_each
-        columns = (_joined(old, new)[order] for old, new in zip(spans[2:], added, strict=True))
-        offsets = offsets_of(np.bincount(sentence_of, minlength=len(sentences)))
-        everywhere = Spans(spans.lengths, offsets, *columns)
-        return Proposals(everywhere, options_then, proposals.vocabulary, new_words)
+        features = np.reshape(list(map(self._features, pins)), (-1, len(self.feature_names)))
+        return serve(proposals, places, [pin.hidden for pin in pins], features)
 
     def _features(self, pin: Pin) -> list[float]:
         """Those of an unknown word passed through, but a forced word pays no price for it."""
@@ -177,7 +151,3 @@ def _take(options: Options, rows: Array, groups: Offsets) -> Options:
     turns = options.turns[rows] if len(options.turns) else options.turns
     words = options.hidden[tokens], options.links[tokens]
     return Options(groups, offsets, *words, options.features[rows], turns, options.copied[rows])
-
-
-def _joined(array: Array, more: Array) -> Array:
-    return np.concatenate([array, more.astype(array.dtype)])

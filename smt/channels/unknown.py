@@ -5,9 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from smt.base.arrays import Array, offsets_of, place_in_row, row_of_each
+from smt.base.arrays import Array, offsets_of, row_of_each
 from smt.options import Options, Proposals, Spans
 from smt.text.vocabulary import UNKNOWN
+
+Place = tuple[int, int]  # A sentence of the batch, and a position in it.
 
 UNKNOWN_FEATURE = "unknown"
 COPY_SCORE = -100.0  # So low that a longer span which knows the word always wins.
@@ -20,33 +22,50 @@ def pass_unknown_words(
 
     `others` are a copy's values for the channel's other features.
     """
-    spans, options = proposals.spans, proposals.options
-    sentence_offsets, sentence_of = offsets_of(spans.lengths), row_of_each(spans.offsets)
-    is_known = np.zeros(sentence_offsets[-1], bool)
-    is_known[(sentence_offsets[sentence_of] + spans.starts)[spans.ends - spans.starts == 1]] = True
-    unknown = np.flatnonzero(~is_known)
-    features = np.zeros((len(options.copied) + len(unknown), options.features.shape[1] + 1), "f4")
-    features[: len(options.copied), :-1] = options.features
-    features[len(options.copied) :, :-1] = others
-    features[len(options.copied) :, -1] = COPY_SCORE
-    if len(unknown) == 0:
-        return proposals._replace(options=options._replace(features=features))
+    options = proposals.options
+    features = np.zeros((len(options.copied), options.features.shape[1] + 1), np.float32)
+    features[:, :-1] = options.features
+    proposals = proposals._replace(options=options._replace(features=features))
+    if not (places := unserved(proposals.spans)):
+        return proposals
+    copies = np.full((len(places), features.shape[1]), COPY_SCORE)
+    copies[:, :-1] = others
+    return serve(proposals, places, [[sentences[k][at]] for k, at in places], copies)
 
-    tokens = list(chain.from_iterable(sentences))
-    hidden, new_words = hidden_ids(proposals, [tokens[at] for at in unknown.tolist()])
-    one_each = np.arange(1, len(unknown) + 1)
-    no_turns = np.zeros((len(unknown) if len(options.turns) else 0, options.turns.shape[1]))
+
+def unserved(spans: Spans) -> list[Place]:
+    """The words that have no option of their own."""
+    firsts = offsets_of(spans.lengths)
+    is_served = np.zeros(firsts[-1], bool)
+    is_served[
+        (firsts[row_of_each(spans.offsets)] + spans.starts)[spans.ends - spans.starts == 1]
+    ] = True
+    owners = row_of_each(firsts)[~is_served]
+    return list(
+        zip(owners.tolist(), (np.flatnonzero(~is_served) - firsts[owners]).tolist(), strict=True)
+    )
+
+
+def serve(
+    proposals: Proposals, places: list[Place], phrases: Sequence[Sequence[str]], features: Array
+) -> Proposals:
+    """Give the word at each place one option: a phrase that is copied out as it stands."""
+    spans, options = proposals.spans, proposals.options
+    hidden, new_words = hidden_ids(proposals, list(chain.from_iterable(phrases)))
+    one_each = np.arange(1, len(places) + 1)
+    # Copies score no orientation. If nothing else does, the table of turns stays empty.
+    no_turns = np.zeros((len(places) if len(options.turns) else 0, options.turns.shape[1]))
     extended = Options(
         groups=_append(options.groups, options.groups[-1] + one_each),
-        offsets=_append(options.offsets, options.offsets[-1] + one_each),
+        offsets=_append(options.offsets, options.offsets[-1] + np.cumsum(list(map(len, phrases)))),
         hidden=_append(options.hidden, hidden),
-        links=_append(options.links, np.ones(len(unknown))),
-        features=features,
+        links=_append(options.links, np.ones(len(hidden))),
+        features=_append(options.features, features),
         turns=_append(options.turns, no_turns),
-        copied=_append(options.copied, np.ones(len(unknown))),
+        copied=_append(options.copied, np.ones(len(places))),
     )
-    sentence_of = _append(sentence_of, row_of_each(sentence_offsets)[unknown])
-    starts = place_in_row(sentence_offsets)[unknown]
+    owners, starts = np.array(places, np.int64).reshape(-1, 2).T
+    sentence_of = _append(row_of_each(spans.offsets), owners)
     order = np.argsort(sentence_of, kind="stable")
     everywhere = Spans(
         lengths=spans.lengths,

@@ -78,6 +78,8 @@ class BeamSearch:
         require_words(longest, MAX_WORDS)
         require_words(longest, MAX_BEAM_WORDS // self.beam, f" at a beam of {self.beam:,}")
         require_words(longest, MAX_NBEST_WORDS // n, f" for a list of {n:,}")
+        if len(options.turns) not in (0, len(options.features)):
+            raise InputError("a channel must score the turns of every option, or of none")
         choices = rank_options(options, words, arcs, weights, self.options)
         # Alternatives lie below the best, so a list needs more room than the best alone.
         margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)

@@ -5,7 +5,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import smt
@@ -103,6 +103,7 @@ def test_markup_comes_out_once_in_order_and_well_nested(translator, line):
     ElementTree.fromstring(f"<all>{text}</all>")
 
 
+@example(["a 猫"])
 @given(st.lists(st.text(st.sampled_from('<>/b%s{}`&; \n\t\0\u200b."(1２？a猫'), max_size=24)))
 def test_any_message_gets_an_answer(translator, lines):
     answers = translator.with_glossary({"a": "b c"}).nbest_all(lines, 2, as_messages=True)
