@@ -100,6 +100,7 @@ class IbmModel:
         The default is 3 for each of Models 3 to 5, and 5 for the others.
         """
         schedule = _schedule(method, iterations)
+        _reuse_freed_memory()
         x, t = trainable(*_sides(observed, hidden))
         lexicon = Table.empty(len(x.vocabulary), len(t.vocabulary))
         model = cls(x.vocabulary, t.vocabulary, lexicon, "model1", Uniform())
@@ -261,3 +262,9 @@ def _conditional(counts: Table, outcomes: int) -> Table:
 
     run_all(convert, range(0, len(counts.values), 1 << 17))
     return counts
+
+
+def _reuse_freed_memory() -> None:
+    """Freeing one large block tells glibc to keep such memory for reuse. Otherwise each short
+    E-step maps its arrays afresh, and the threads spend a third of their time on page faults."""
+    np.empty(12 << 20, np.uint8)

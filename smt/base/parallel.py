@@ -2,10 +2,11 @@
 sees depends on how many threads there are."""
 
 import contextlib
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TypeVar
@@ -16,8 +17,8 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
-
 _chosen: ContextVar[int | None] = ContextVar("threads", default=None)
+_is_worker = ContextVar("is_worker", default=False)
 
 
 def thread_count() -> int:
@@ -46,10 +47,10 @@ def imap(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterat
     threads = thread_count()
     pieces = iter(pieces)
     head = list(islice(pieces, 2))
-    if threads == 1 or len(head) < 2:
+    if threads == 1 or len(head) < 2 or _is_worker.get():
         yield from map(function, chain(head, pieces))
         return
-    pool = ThreadPoolExecutor(threads, initializer=_chosen.set, initargs=(1,))
+    pool = _pool(threads, os.getpid())
     pending: deque[Future[Result]] = deque()
     try:
         for piece in chain(head, pieces):
@@ -59,9 +60,15 @@ def imap(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterat
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])
 
 
 def run_all(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
     """`imap`, run to its end."""
     return list(imap(function, pieces))
+
+
+@functools.lru_cache(4)
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Kept, as new threads take milliseconds to spread over the cores. A fork needs its own."""
+    return ThreadPoolExecutor(threads, initializer=_is_worker.set, initargs=(True,))
