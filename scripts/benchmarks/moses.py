@@ -288,6 +288,7 @@ def _suits_mgiza(source: str, target: str) -> bool:
 
 def _plot(title: str, curves: list[list[Point]]) -> str:
     """Mean model score against seconds, each point labelled with its pop limit or beam."""
+    curves = [[p for p in curve if p.width >= 50] or curve for curve in curves]
     points = list(chain.from_iterable(curves))
     slowest = max(point.run.seconds for point in points)
     low, high = min(point.score for point in points), max(point.score for point in points)
@@ -314,9 +315,12 @@ def _plot(title: str, curves: list[list[Point]]) -> str:
         places = [place(point.run.seconds, point.score) for point in curve]
         line = " ".join(f"{x},{y}" for x, y in places)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}"/>')
+        labelled = (0, 0)
         for point, (x, y) in zip(curve, places, strict=True):
             parts.append(f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>')
-            parts.append(label(x, y + 15 - 22 * k, point.width, colour))
+            if math.dist((x, y), labelled) > 28:  # Or else the labels would overlap.
+                parts.append(label(x - 10 * k, y + 15 - 22 * k, point.width, colour))
+                labelled = x, y
         parts += [label(510, 245 + 15 * k, point.decoder, colour, "end") for point in curve[:1]]
     return "\n".join([*parts, "</svg>\n"])
 

@@ -37,6 +37,11 @@ from smt.cli import inputs, options
 )
 @click.option("--order", type=int, metavar="N", help="Of the prior.  [default: 5; classic 3]")
 @click.option(
+    "--ibm-model",
+    metavar="NAME",
+    help="For classic: count words, fertility and jumps from this model's links, such as model4.",
+)
+@click.option(
     "--distortion-limit",
     type=int,
     metavar="N",

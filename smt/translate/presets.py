@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from smt.align.ibm import IbmModel
 from smt.align.joint import JointModel
 from smt.align.links import Links
 from smt.base.checkpoints import Checkpoints
@@ -41,10 +42,13 @@ class Job:
     distortion_limit: int | None
     seed: int
     checkpoints: Checkpoints
+    ibm_model: str | None = None  # In place of the default aligner.
 
     def links(self, threshold: float) -> Links:
         def align() -> Links:
             x, t = self.data.source, self.data.target
+            if self.ibm_model:
+                return IbmModel.train(x, t, self.ibm_model).align(x, t)
             return JointModel.train(x, t).align(x, t, threshold)
 
         return self.checkpoints.stage("Aligning", align, Links._asdict, lambda r: Links(**r))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from smt.align.ibm import METHODS
 from smt.base.checkpoints import Checkpoints
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log, stage
@@ -41,6 +42,7 @@ def train(
     target_text: Sequence[PathLike | Sequence[str]] = (),
     lm: NgramModel | PathLike | None = None,
     order: int | None = None,
+    ibm_model: str | None = None,
     distortion_limit: int | None = None,
     seed: int = 0,
     columns: Sequence[str | int] | None = None,
@@ -57,6 +59,8 @@ def train(
     """
     if preset not in PRESETS:
         raise InputError(f"the preset must be one of {', '.join(PRESETS)}, not {preset}")
+    if ibm_model and (preset != "classic" or ibm_model not in METHODS):
+        raise InputError(f"an IBM model is for the classic preset, and one of {', '.join(METHODS)}")
     recipe, usual_order = PRESETS[preset]
     order = usual_order if order is None else order
     require_range("the order", order, 1, MAX_ORDER)
@@ -74,8 +78,10 @@ def train(
         ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
         prior = PriorRecipe(order, extra, ready)
         prior.check(data.target)
-    checkpoints = Checkpoints(output, [preset, distortion_limit, seed, *_inputs(data, prior)])
-    model, report = recipe(Job(data, prior, distortion_limit, seed, checkpoints))
+    checkpoints = Checkpoints(
+        output, [preset, ibm_model, distortion_limit, seed, *_inputs(data, prior)]
+    )
+    model, report = recipe(Job(data, prior, distortion_limit, seed, checkpoints, ibm_model))
     if data.dev and not report:
         report = data.dev.score(model, data.orthographies)
     record = {"preset": preset} | data.account | report

@@ -75,6 +75,17 @@ def test_classic_can_be_tuned_from_the_command_line(cli, texts, tmp_path):
     assert best.features["words"] == len(best.target_words)
 
 
+def test_classic_can_take_its_tables_from_model_4(texts):
+    usual = smt.train(*texts["train"], preset="classic").translate("私がリンゴを食べる")
+    model = smt.train(*texts["train"], preset="classic", ibm_model="model4")
+    assert (
+        model.translate("私がリンゴを食べる").features["fertility"] != usual.features["fertility"]
+    )
+    assert bleu(model, *texts["test"]) > 20
+    with pytest.raises(smt.InputError, match="for the classic preset"):
+        smt.train(*texts["train"], ibm_model="model4")
+
+
 def test_empty_and_odd_lines_in_the_dev_set_do_not_stop_tuning(texts):
     source, target = map(read_lines, texts["dev"])
     dev = ["", "<b></b>", "猫", *source], ["Hello.", "<b></b>", "", *target]
