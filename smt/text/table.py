@@ -154,8 +154,10 @@ def _parse(lines: list[str], separator: str, source: str) -> list[Row]:
         if is_regular or separator == "\t":
             return plain
         raise InputError(f"{source}, {error}") from error
-    # An odd quote in a TSV would swallow the rows up to the next one.
-    if separator in ("\t", "") and is_regular and len(quoted) < len(plain):
+    # An odd quote in a TSV would swallow the rows up to the next one. Quotes that close round a
+    # tab on one line were put there by a program.
+    guards_tab = any("\t" in cell and "\n" not in cell for row in quoted for cell in row.cells)
+    if separator in ("\t", "") and is_regular and len(quoted) < len(plain) and not guards_tab:
         return plain
     return quoted if separator or _usual_width(quoted) == 1 else plain
 

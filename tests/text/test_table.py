@@ -62,3 +62,11 @@ def test_a_rare_first_label_is_no_header():
 )
 def test_numbers(cell, value):
     assert parse_number(cell, decimal_mark([cell]) or ".") == value
+
+
+def test_quoted_tabs_are_text_even_if_the_raw_lines_look_regular():
+    text = 'a\tb\tc\n"x\tx"\t"x\nx"\t"x\tx"\n'
+    assert rows_of(text, separator="\t", header=False) == [
+        ["a", "b", "c"],
+        ["x\tx", "x\nx", "x\tx"],
+    ]
