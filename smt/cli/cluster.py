@@ -12,7 +12,7 @@ from smt.cli.classify import kind_option, table_options
 @click.argument("file")
 @click.option("-k", "k", type=int, required=True, metavar="N", help="How many clusters.")
 @click.option("--label", metavar="COLUMN", help="Keep this column out, and report NMI with it.")
-@click.option("--seed", default=0, show_default=True, metavar="N", help="Of the random start.")
+@options.seed
 @click.option("--features", default="words", metavar="TERMS", help="Such as words:1-2 or chars:3.")
 @kind_option
 @options.as_json
