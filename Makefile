@@ -15,10 +15,11 @@ demo: .venv/.ja
 test: .venv/.dev
 	$(BIN)/pytest $(TESTS)
 
+# What mypy infers can depend on the order of its sets, so its hash seed is fixed.
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	PYTHONHASHSEED=1 $(BIN)/mypy
 	$(BIN)/lint-imports
 
 $(BIN)/python:

@@ -106,8 +106,8 @@ class SpellingChannel:
         ids = self.vocabulary.ids(words)
         is_open = np.array([self._may_change(token) for token in numbers], bool)
         kept = self._keep(words, ids, marks, is_open)
-        changes = self._respell(words, kept, is_open), self._split(words, ids, is_open)
-        tokens, hidden, scores = (np.concatenate(part) for part in zip(kept, *changes, strict=True))
+        guesses = [kept, self._respell(words, kept, is_open), self._split(words, ids, is_open)]
+        tokens, hidden, scores = map(np.concatenate, zip(*guesses, strict=True))
         scores += self._case_scores(hidden[:, 0], marks[tokens])
 
         order = np.argsort(tokens, kind="stable")
