@@ -71,6 +71,8 @@ class JointModel:
     target: Language
     counts: tuple[Table, ...] = ()  # Links between prefixes, by level; rows are the source's.
     links: float = 0.0
+    perplexities: tuple[tuple[str, float], ...] = ()
+    """Per word of both sides, before each of the HMM's updates. They are not saved."""
 
     @classmethod
     def train(
@@ -159,10 +161,11 @@ class JointModel:
         """One pass of EM. Each shard's entry in `own` is replaced by the weights it gives now."""
         shape = len(self.source.seen), len(self.target.seen)
         jump_counts = np.zeros((len(shards), 2, 2, *self.source.jumps.weights.shape))
+        log_ratios = np.zeros(len(shards))
 
         def count_shard(k: int) -> Table:
             found = self._expect(shards[k], own[k], stage)
-            weights = found.cells[0]
+            weights, log_ratios[k] = found.cells[0], found.logs.sum()
             kept = np.flatnonzero(weights > faint)
             own[k] = kept.astype(np.uint32), weights[kept]
             if stage == HMM:
@@ -181,7 +184,14 @@ class JointModel:
                 (model.target, model.source), jump_counts.sum(axis=0), strict=True
             )
         )
-        return replace(model, source=source, target=target)
+        history = *self.perplexities, ("hmm", self._perplexity(log_ratios.sum()))
+        return replace(model, source=source, target=target, perplexities=history)
+
+    def _perplexity(self, log_ratio: float) -> float:
+        """The E-step's likelihood is relative to that of words drawn by their frequency."""
+        counts = [side.seen[side.seen > 0].astype(float) for side in (self.source, self.target)]
+        independent = sum((seen * np.log(seen / seen.sum())).sum() for seen in counts)
+        return float(np.exp(-(log_ratio + independent) / sum(seen.sum() for seen in counts)))
 
     def _with_counts(self, longest: Table, forms: tuple[WordForms, WordForms]) -> Self:
         """Counts between the longest prefixes give those between the shorter ones."""

@@ -1,6 +1,6 @@
 """The recipes that `train` offers. Each fills the same `NoisyChannel` with different tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -43,15 +43,24 @@ class Job:
     seed: int
     checkpoints: Checkpoints
     ibm_model: str | None = None  # In place of the default aligner.
+    notes: Record = field(default_factory=dict)
+    """What the stages add to `Translator.training`."""
 
     def links(self, threshold: float) -> Links:
-        def align() -> Links:
+        def align() -> Record:
             x, t = self.data.source, self.data.target
             if self.ibm_model:
-                return IbmModel.train(x, t, self.ibm_model).align(x, t)
-            return JointModel.train(x, t).align(x, t, threshold)
+                ibm = IbmModel.train(x, t, self.ibm_model)
+                return {"links": ibm.align(x, t)._asdict(), "perplexities": ibm.perplexities}
+            joint = JointModel.train(x, t)
+            links = joint.align(x, t, threshold)
+            return {"links": links._asdict(), "perplexities": joint.perplexities}
 
-        return self.checkpoints.stage("Aligning", align, Links._asdict, lambda r: Links(**r))
+        aligned = self.checkpoints.stage("Aligning", align, dict, dict)
+        history = self.notes["em_perplexity"] = {}
+        for name, perplexity in aligned["perplexities"]:
+            history.setdefault(name, []).append(perplexity)
+        return Links(**aligned["links"])
 
     def train_prior(self, target: Corpus, name: str = "Prior", is_lean: bool = False) -> NgramModel:
         dev = self.data.dev.target if self.data.dev else None

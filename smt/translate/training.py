@@ -81,10 +81,11 @@ def train(
     checkpoints = Checkpoints(
         output, [preset, ibm_model, distortion_limit, seed, *_inputs(data, prior)]
     )
-    model, report = recipe(Job(data, prior, distortion_limit, seed, checkpoints, ibm_model))
+    job = Job(data, prior, distortion_limit, seed, checkpoints, ibm_model)
+    model, report = recipe(job)
     if data.dev and not report:
         report = data.dev.score(model, data.orthographies)
-    record = {"preset": preset} | data.account | report
+    record = {"preset": preset} | data.account | job.notes | report
     translator = Translator(model, *data.orthographies, record, data.memory)
     if output is not None:
         translator.save(output)
