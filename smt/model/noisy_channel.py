@@ -67,6 +67,10 @@ class NoisyChannel:
                 raise InputError(f"the weight of {name} must be a finite number, not {weight}")
             self.weights[name] = float(weight)
 
+    def with_channel(self, channel: SequenceChannel) -> "NoisyChannel":
+        """The same model over another channel with the same features, such as an edited one."""
+        return NoisyChannel(self.prior, channel, weights=self.weights, search=self.search)
+
     def decode(self, observed: Any) -> Hypothesis:
         """The best guess at what was hidden."""
         if best := self.nbest(observed, 1):

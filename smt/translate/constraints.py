@@ -57,10 +57,7 @@ class ConstrainedSearch:
         return self._pinned(monotone=True)
 
     def _pinned(self, monotone: bool) -> NoisyChannel:
-        channel = PinnedChannel(self.model.channel, self.is_raw, monotone)
-        pinned = NoisyChannel(self.model.prior, channel)
-        pinned.weights = self.model.weights
-        return pinned
+        return self.model.with_channel(PinnedChannel(self.model.channel, self.is_raw, monotone))
 
 
 def copies(sentence: Sentence, guess: Hypothesis) -> list[int]:
