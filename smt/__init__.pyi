@@ -25,6 +25,10 @@ from .correct.corrector import Correction as Correction
 from .correct.corrector import Corrector as Corrector
 from .estimation import estimate as estimate
 from .estimation import estimate_bernoulli as estimate_bernoulli
+from .explain.explanation import Explanation as Explanation
+from .explain.explanation import explain_translation as explain_translation
+from .explain.info import ModelInfo as ModelInfo
+from .explain.info import model_info as model_info
 from .formats.reading import read_pairs as read_pairs
 from .lm.mixing import mix as mix
 from .lm.mixing import mixture_weights as mixture_weights

@@ -17,6 +17,7 @@ from smt.cli.corpus import corpus
 from smt.cli.correct import correct
 from smt.cli.decode import decode
 from smt.cli.evaluate import evaluate
+from smt.cli.explain import explain
 from smt.cli.info import info
 from smt.cli.lm import lm
 from smt.cli.moses import export_model, import_model
@@ -63,6 +64,7 @@ def smt() -> None:
 smt.add_command(train)
 smt.add_command(tune)
 smt.add_command(decode)
+smt.add_command(explain)
 smt.add_command(import_model)
 smt.add_command(export_model)
 smt.add_command(align)
