@@ -21,6 +21,7 @@ from smt.cli.explain import explain
 from smt.cli.info import info
 from smt.cli.lm import lm
 from smt.cli.moses import export_model, import_model
+from smt.cli.serve import serve
 from smt.cli.tag import tag
 from smt.cli.train import train
 from smt.cli.tune import tune
@@ -65,6 +66,7 @@ smt.add_command(train)
 smt.add_command(tune)
 smt.add_command(decode)
 smt.add_command(explain)
+smt.add_command(serve)
 smt.add_command(import_model)
 smt.add_command(export_model)
 smt.add_command(align)
