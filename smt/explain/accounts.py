@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from smt.base.arrays import offsets_of
+from smt.base.arrays import Doubles, offsets_of
 from smt.explain.offers import LISTED, Offers
 from smt.explain.parts import Derivation, Rival, Step, Word
 from smt.lm.arpa_lines import LN_10
@@ -74,10 +74,10 @@ class Account:
     def _scored(
         self, start: int, end: int, words: list[Word], terms: list[tuple[str, float]]
     ) -> Step:
-        features = dict.fromkeys(self._model.decoder.feature_names, 0.0)
+        features = dict.fromkeys(self._offers.weights, 0.0)
         for name, value in [*terms, *(("prior", word.log_probability) for word in words)]:
             features[name] += value
-        weights, source = self._model.weights, self._offers.source(start, end)
+        weights, source = self._offers.weights, self._offers.source(start, end)
         likelihood = sum((features.get(name, 0.0) for name in likelihood_features(weights)), 0.0)
         return Step(start, end, source, (*words,), features, likelihood, weigh(features, weights))
 
@@ -93,7 +93,7 @@ class Account:
         others = [option for option in offers.ranked[self._spans[k]] if option != own]
         options = [own, *others[:_MOST_SWAPPED]]
         with np.errstate(invalid="ignore"):
-            priors = self._model.weights["prior"] * self._log_priors(k, options)
+            priors = self._offers.weights["prior"] * self._log_priors(k, options)
             totals = priors + [self._channel_score(k, option) for option in options]
         changes = (totals - totals[0]).tolist(), (priors - priors[0]).tolist()
         rivals = [
@@ -105,10 +105,10 @@ class Account:
 
     def _channel_score(self, k: int, option: int) -> float:
         turns = [*self._turn(option, ENTER, k), *self._turn(option, LEAVE, k + 1)]
-        weighted = sum(self._model.weights[name] * value for name, value in turns)
+        weighted = sum(self._offers.weights[name] * value for name, value in turns)
         return self._offers.channel_scores[option] + weighted
 
-    def _log_priors(self, k: int, options: list[int]) -> np.ndarray:
+    def _log_priors(self, k: int, options: list[int]) -> Doubles:
         step, prior = self._guess.steps[k], self._model.prior
         ids = prior.vocabulary.ids(self._guess.words)
         rows = [

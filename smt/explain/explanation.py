@@ -98,7 +98,7 @@ explain_translation = explain
 
 
 def _shares(instead: str, inquiries: list[Inquiry], translator: Translator) -> list[Phrase]:
-    sentences = read_sentences(*read_lines([instead]), translator.target)
+    sentences = read_sentences(read_lines([instead])[0], translator.target)
     if not (sentences and inquiries):
         raise InputError("to compare translations, both the source and yours must have words")
     _require_short("your translation", sum(map(len, sentences)))

@@ -70,13 +70,16 @@ def force(offers: Offers, words: Phrase, reordering: Reordering | None = None) -
     model = NoisyChannel(
         TablePrior({words: 1.0}),
         _FixedChannel(channel.feature_names, reordering or channel.reordering, proposals),
-        weights=offers.model.weights | {"prior": 1.0},
+        weights=offers.weights | {"prior": 1.0},
         search=BeamSearch(widest_beam(len(offers.words)), MAX_BEAM),
     )
     return next(iter(model.nbest(offers.words, 1)), None)
 
 
 def score_forced(model: NoisyChannel, observed: Sequence[str], guess: Hypothesis) -> Hypothesis:
-    """A forced derivation, with the features and score that `model` itself would give it."""
+    """A forced derivation, with the features and score that `model` itself would give it.
+
+    This is the one place that must compute a whole-sentence feature outside the model's search.
+    """
     features = {**guess.features, "prior": model.prior.log_probability(guess.words)}
     return replace(guess, features=features, score=weigh(features, model.weights))

@@ -1,6 +1,6 @@
 """Every option that the search had for one sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -20,21 +20,30 @@ LISTED = 5  # Options shown for a span.
 
 
 class Offers:
-    """Options are numbered as in `proposals`. `model` has no whole-sentence features."""
+    """Options are numbered as in `proposals`.
 
-    def __init__(self, model: NoisyChannel, words: list[str], surfaces: list[str]) -> None:
+    They are ranked by `model`, which searched them and has no whole-sentence features, but scored
+    by the final `weights`.
+    """
+
+    def __init__(
+        self,
+        model: NoisyChannel,
+        weights: Mapping[str, float],
+        words: list[str],
+        surfaces: list[str],
+    ) -> None:
         self.model, self.words, self.surfaces = model, words, surfaces
+        self.weights = {name: weights[name] for name in model.decoder.feature_names}
         self.proposals, self._prior_ids = model.decoder.prepare([words])
         self.options = options = self.proposals.options
         hidden = spell(self.proposals, options.hidden)
         self.phrases = [tuple(hidden[a:b]) for a, b in pairwise(options.offsets.tolist())]
-        weights = [model.weights[name] for name in model.channel.feature_names]
         alone = Sentences(self._prior_ids, options.offsets)
         priors = score_sentences(model.prior.arcs, alone, start=False, end=False)
-        with np.errstate(invalid="ignore"):
-            self.channel_scores: Doubles = (options.features * np.array(weights)).sum(axis=1)
+        self.channel_scores = self._channel_scores(weights)
         priors[priors == -np.inf] = 0  # As in the search: context may yet make it possible.
-        self._estimates = self.channel_scores + model.weights["prior"] * priors
+        self._estimates = self._channel_scores(model.weights) + model.weights["prior"] * priors
         spans = zip(*(column.tolist() for column in self.proposals.spans[2:]), strict=True)
         self.ranked: dict[Span, list[int]] = {(a, b): self._rank(g) for a, b, g in sorted(spans)}
         """Each span's possible options, in the order in which the search tries them."""
@@ -63,6 +72,11 @@ class Offers:
         for span, row in self.ranked.items():
             best = ((" ".join(self.phrases[o]), float(self._estimates[o])) for o in row[:LISTED])
             yield SpanOptions(*span, self.source(*span), len(row), tuple(best))
+
+    def _channel_scores(self, weights: Mapping[str, float]) -> Doubles:
+        columns = np.array([weights[name] for name in self.model.channel.feature_names])
+        with np.errstate(invalid="ignore"):
+            return (self.options.features * columns).sum(axis=1)
 
     def _rank(self, group: int) -> list[int]:
         options = np.arange(*self.options.groups[group : group + 2])

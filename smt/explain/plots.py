@@ -103,4 +103,6 @@ def _round_numbers(low: float, high: float) -> Iterator[float]:
 
 
 def _powers(low: float, high: float) -> Iterator[float]:
-    return (10.0**k for k in range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1))
+    first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+    step = math.ceil((last - first) / _TICKS)
+    return (10.0**k for k in range(first, last + step, step))

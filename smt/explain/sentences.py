@@ -10,21 +10,20 @@ from smt.channels.pinned import Pinned, PinnedChannel
 from smt.explain.accounts import Account
 from smt.explain.contrasts import TIE, contrast
 from smt.explain.forcing import force, score_forced, widest_beam
-from smt.explain.obstacles import quoted, unreachable
 from smt.explain.offers import Offers, Phrase
 from smt.explain.parts import Contrast, Derivation, SentenceExplanation, Verdict
+from smt.explain.reasons import SET_ASIDE, about_features, about_loss, unreachable
 from smt.explain.wording import read_words, spellings
 from smt.model.hypothesis import Hypothesis
 from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
-from smt.translate.constraints import ConstrainedSearch
+from smt.translate.constraints import ConstrainedSearch, copies
 from smt.translate.passages import Passage, Sentence
 from smt.translate.translation import assemble
 from smt.translate.translator import Translator
 
 _RUNNERS_UP = 5
 _POOL = 20  # Several hypotheses may be written alike.
-_NAMED_FEATURES = 3
 _WIDENING = 4
 
 
@@ -48,7 +47,7 @@ class Explainer:
         return next(model.decode_all([sentence.words], _POOL, self.search))
 
     def offers(self, sentence: Sentence) -> Offers:
-        return Offers(self._free, sentence.words, sentence.segment.surfaces)
+        return Offers(self._free, self.model.weights, sentence.words, sentence.segment.surfaces)
 
     def last_resort(self, sentence: Sentence) -> Offers:
         """The options of the search that keeps placeholders in order by reordering nothing."""
@@ -56,7 +55,7 @@ class Explainer:
         reserved = getattr(sentence.words, "reserved", ())
         words = Pinned(sentence.words, sentence.pins | fixed, reserved)
         still = self._drafting.with_channel(replace(self._channel, monotone=True))
-        return Offers(still, words, sentence.segment.surfaces)
+        return Offers(still, self.model.weights, words, sentence.segment.surfaces)
 
 
 class Inquiry:
@@ -117,22 +116,23 @@ class Inquiry:
         if mine.features["prior"] == -math.inf:
             return Verdict("unreachable", mine.words, ("The prior gives it probability zero.",))
         found = self._contrast(self._derive(mine, with_rivals=True)[1])
+        if self._is_set_aside(mine, found.change):
+            return Verdict("unreachable", mine.words, (SET_ASIDE,), contrast=found)
         if found.change <= TIE:
-            return Verdict("outscored", mine.words, (*_about_features(found),), contrast=found)
-        if self._is_set_aside(mine):
-            reason = (
-                "The search found it and set it aside: placeholders must keep their order, words "
-                "inside tags must stay together, and brackets and quotation marks must pair up."
-            )
-            return Verdict("unreachable", mine.words, (reason,), contrast=found)
+            return Verdict("outscored", mine.words, (*about_features(found),), contrast=found)
         beam = self._beam_that_finds(mine.score)
-        reasons = _about_loss(found, beam, self._explainer.search)
+        reasons = about_loss(found, beam, self._explainer.search)
         return Verdict("lost", mine.words, (*reasons,), contrast=found, beam=beam)
 
-    def _is_set_aside(self, mine: Hypothesis) -> bool:
-        lists = self._explainer.decode_freely(self._sentence), self._pool.values()
-        is_found, is_kept = (any(g.words == mine.words for g in guesses) for guesses in lists)
-        return is_found and not is_kept and self._written(mine) not in self._pool
+    def _is_set_aside(self, mine: Hypothesis, change: float) -> bool:
+        """The order of placeholders is a must. The other rules show only in what they remove."""
+        if self._written(mine) in self._pool:
+            return False
+        bound = self._sentence.in_order
+        if [at for at in copies(self._sentence, mine) if at in bound] != bound:
+            return True
+        found = self._explainer.decode_freely(self._sentence) if change > TIE else []
+        return any(guess.words == mine.words for guess in found)
 
     def _beam_that_finds(self, score: float) -> int | None:
         beam, widest = self._explainer.search.beam, widest_beam(len(self.offers.words))
@@ -150,26 +150,3 @@ def _adds_up(derivation: Derivation) -> bool:
         math.isclose(total, derivation.features[name], rel_tol=1e-5, abs_tol=TIE)
         for name, total in totals.items()
     )
-
-
-def _about_features(found: Contrast) -> Iterator[str]:
-    if found.change >= -TIE:
-        yield "The two have the same score."
-    else:
-        yield f"Yours scores {-found.change:.2f} less."
-    for verb, sign in ("loses most", -1), ("gains most", 1):
-        named = [f"{k} ({v:+.2f})" for k, v in found.by_feature.items() if sign * v > TIE]
-        if named:
-            yield f"It {verb} on {', '.join(named[:_NAMED_FEATURES])}."
-
-
-def _about_loss(found: Contrast, beam: int | None, search: BeamSearch) -> Iterator[str]:
-    yield f"Yours scores {found.change:.2f} more, but the search did not reach it."
-    for step in found.derivation.steps:
-        if step.rank > search.options:
-            yield (
-                f"{quoted([step.text])} is option {step.rank} for {quoted([step.source])}, and the "
-                f"search tries only the first {search.options}."
-            )
-    if beam:
-        yield f"With --beam {beam} it finds yours, or a translation that scores as much."

@@ -59,7 +59,9 @@ def _sections(
 
 
 def _steps(derivation: Derivation, weights: Mapping[str, float]) -> Iterator[str]:
-    rows = [("", "source", "jump", "target", "log P(x|t)", "log P(t)", "score", "total")]
+    rows: list[Sequence[str]] = [
+        ("", "source", "jump", "target", "log P(x|t)", "log P(t)", "score", "total")
+    ]
     totals = list(accumulate(step.score for step in derivation.steps))
     for k, (step, total) in enumerate(zip(derivation.steps, totals, strict=True), 1):
         words = str(k), step.source, f"{step.jump:+}" if step.jump else "", _matched(step)
@@ -105,7 +107,7 @@ def _rivals(derivation: Derivation) -> Iterator[str]:
 
 def _runner_up(other: Contrast) -> Iterator[str]:
     head = f"  {signed(other.change):>7}  "
-    features = [f"{name} {signed(change)}" for name, change in other.by_feature.items()]
+    features = [f"{name} {signed(v)}" for name, v in other.by_feature.items() if round(v, 2)]
     yield head + visible(other.derivation.text)
     for line in *_places(other), f"most on {', '.join(features[:_FEATURES]) or 'no feature'}":
         yield " " * (len(head) + 2) + visible(line)
