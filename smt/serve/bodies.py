@@ -15,13 +15,9 @@ from starlette.requests import Request
 from smt.serve.lanes import Lanes
 from smt.serve.limits import MAX_FIELDS, require_at_most
 
-JSON, FORM, MULTIPART = (
-    "application/json",
-    "application/x-www-form-urlencoded",
-    "multipart/form-data",
-)
-
-_PARSED_AT_ONCE = 8_192  # Bytes. More would hold up the event loop.
+JSON = "application/json"
+FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
 
 
 class Parameters(BaseModel):
@@ -43,9 +39,7 @@ Wanted = TypeVar("Wanted", bound=Parameters)
 async def read(request: Request, wanted: type[Wanted], lanes: Lanes) -> Wanted:
     body, query = await request.body(), request.scope["query_string"]
     arguments = wanted, request.headers.get("content-type", ""), body, query
-    if (size := len(body) + len(query)) <= _PARSED_AT_ONCE:
-        return _parse(*arguments)
-    return await lanes.run(size, _parse, *arguments)
+    return await lanes.chore(len(body) + len(query), _parse, *arguments)
 
 
 def documented(wanted: type[Parameters], *media: str) -> dict[str, Any]:
@@ -95,7 +89,9 @@ def _body_fields(content_type: str, body: bytes) -> dict[str, Any]:
 
 
 def _url_fields(encoded: bytes) -> list[tuple[str, str]]:
-    return parse_qsl(encoded.decode(), errors="strict", max_num_fields=MAX_FIELDS)
+    return parse_qsl(
+        encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_FIELDS
+    )
 
 
 def _multipart_fields(content_type: str, body: bytes) -> list[tuple[str, str]]:

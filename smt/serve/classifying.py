@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Request
 from pydantic import Field
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 
 from smt.classify.classifier import Classifier
 from smt.classify.frame import Frame, as_string
@@ -18,7 +19,7 @@ from smt.serve.service import service_of
 
 router = APIRouter(tags=["Classifiers"])
 
-Cell = str | bool | Annotated[float, Field(allow_inf_nan=False)] | None
+Cell = str | bool | int | Annotated[float, Field(allow_inf_nan=False)] | None
 Row = str | Annotated[dict[str, Cell], Field(fail_fast=True)]
 
 
@@ -29,8 +30,8 @@ class Classify(Parameters):
     model: str | None = Field(None, description="Which classifier, from /models", examples=[""])
 
 
-@router.post("/classify", response_model=None, **documented(Classify, JSON, FORM))
-async def classify(request: Request) -> Any:
+@router.post("/classify", **documented(Classify, JSON, FORM))
+async def classify(request: Request) -> Response:
     """The label, every label's posterior and the features that decided; a list for a list."""
     service = service_of(request)
     asked = await read(request, Classify, service.lanes)
@@ -45,15 +46,15 @@ async def classify(request: Request) -> Any:
         return labels + len(row) + sum(map(len, row)) // 10  # Counting is quicker than searching.
 
     job = partial(explain_rows, classifier)
-    results = await service.lanes.map(job, rows, size_of, request.is_disconnected)
-    return JSONResponse(results if isinstance(asked.q, list) else results[0])
+    results = b",".join(await service.lanes.map(job, rows, size_of, request.is_disconnected))
+    return Response(b"[%b]" % results if isinstance(asked.q, list) else results, media_type=JSON)
 
 
-def explain_rows(classifier: Classifier, rows: Sequence[list[str]]) -> list[dict[str, Any]]:
-    """A frame is passed because a classifier would take a bare string for a file's path."""
+def explain_rows(classifier: Classifier, rows: Sequence[list[str]]) -> list[bytes]:
+    """JSON for each row. A frame is passed, as a classifier takes a bare string for a path."""
     columns = dict(zip(classifier.layout_.used, map(list, zip(*rows, strict=True)), strict=True))
-    frame = Frame(columns, len(rows), True, "the request", decimal=".", is_matched=True)
-    return [explanation.to_json() for explanation in classifier.explain(frame)]
+    frame = Frame(columns, len(rows), True, "q", decimal=".", is_matched=True)
+    return [to_json(explanation.to_json()) for explanation in classifier.explain(frame)]
 
 
 def _cells(row: Row, names: list[str]) -> list[str]:

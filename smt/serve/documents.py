@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from itertools import count, groupby
 from typing import NamedTuple
 
+from smt.base.errors import InputError
+
 _INLINE = re.compile(
     "a|abbr|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|g|i|img|ins|kbd|label|mark|math|q|s|samp"
     "|small|span|strike|strong|sub|sup|svg|time|tt|u|var|wbr|x"
@@ -55,14 +57,14 @@ class _Token(NamedTuple):
 
 
 def read_text(text: str) -> Document:
-    parts = re.split(r"(\r*\n)", text.removeprefix("\ufeff"))
+    parts = re.split(r"(\r?\n)", text.removeprefix("\ufeff"))
     return Document(["", *parts[1::2], ""], parts[::2])
 
 
 def read_html(text: str, keeps_tags: bool) -> Document:
     """For a translator that cannot keep tags in a sentence, every tag ends a line."""
     tags: dict[str, str] = {}
-    document, plain = Document(tags=tags), html.unescape(text)
+    document, plain = Document(tags=tags), _unescape(text)
     used = set(re.findall(r"</?smt(\d+)-", plain))
     prefix = next(f"smt{k}-" for k in count() if str(k) not in used)
 
@@ -85,6 +87,13 @@ def read_html(text: str, keeps_tags: bool) -> Document:
         else:
             document.copied[-1] += source
     return document
+
+
+def _unescape(text: str) -> str:
+    try:
+        return html.unescape(text)
+    except ValueError:  # Python converts no number of thousands of digits.
+        raise InputError("Invalid request: a character reference is too long") from None
 
 
 def _tokens(text: str) -> Iterator[_Token]:

@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TURN = 600  # Characters: a long sentence, or a few milliseconds.
+_CHORE = 8_192  # Characters that the event loop may parse or join without being missed.
 _OVERHEAD = 20  # What any item costs, however short.
 _MOST_THREADS = 4  # In a lane. More would only wait for the GIL.
 
@@ -55,6 +56,10 @@ class Lanes:
         lane = self._small if size <= TURN else self._large
         with lane.place():
             return await lane.turn(job, *arguments)
+
+    async def chore(self, size: int, job: Callable[..., Result], *arguments: Any) -> Result:
+        """A job so light that, as a rule, handing it to a thread would cost more than doing it."""
+        return job(*arguments) if size <= _CHORE else await self.run(size, job, *arguments)
 
     async def map(
         self,

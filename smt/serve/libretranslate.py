@@ -152,21 +152,27 @@ def _source_of(service: Service, asked: Translate) -> Detection:
 async def _translate(request: Request, pair: Pair, asked: Translate) -> list[list[str]]:
     """For each text, its translation and then the alternatives."""
     lanes, texts, n = service_of(request).lanes, asked.texts(), 1 + max(asked.alternatives, 0)
-    if asked.format == "html":
-        documents = await lanes.run(sum(map(len, texts)), _read_pages, pair, texts)
-    else:
-        documents = list(map(read_text, texts))
+    size, effort = sum(map(len, texts)), 1 + n // 3
+    documents = await lanes.chore(size, _read, texts, asked.format, pair)
     lines = [line for document in documents for line in document.lines]
-    require_at_most(len(lines), limits.MAX_LINES, "lines")
-    longest = max(map(len, lines), default=0)
+    job = partial(_nbest, pair, n)
+    lists = await lanes.map(job, lines, lambda line: effort * len(line), request.is_disconnected)
+    return await lanes.chore(n * size, _write, documents, lists)
+
+
+def _read(texts: list[str], form: str, pair: Pair) -> list[Document]:
+    is_raw = not pair.translator.source.pretokenized
+    documents = [read_html(text, is_raw) if form == "html" else read_text(text) for text in texts]
+    lengths = [len(line) for document in documents for line in document.lines]
+    require_at_most(len(lengths), limits.MAX_LINES, "lines")
+    longest = max(lengths, default=0)
     require_at_most(longest, limits.MAX_LINE_CHARACTERS, "characters in one line or paragraph")
-    job, effort = partial(_nbest, pair, n), 1 + n // 3
-    lists = iter(await lanes.map(job, lines, lambda s: effort * len(s), request.is_disconnected))
-    return [_versions(one, list(islice(lists, len(one.lines)))) for one in documents]
+    return documents
 
 
-def _read_pages(pair: Pair, texts: list[str]) -> list[Document]:
-    return [read_html(text, not pair.translator.source.pretokenized) for text in texts]
+def _write(documents: list[Document], lists: list[list[str]]) -> list[list[str]]:
+    remaining = iter(lists)
+    return [_versions(one, list(islice(remaining, len(one.lines)))) for one in documents]
 
 
 def _nbest(pair: Pair, n: int, lines: Sequence[str]) -> list[list[str]]:

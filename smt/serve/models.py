@@ -20,6 +20,7 @@ from smt.translate.translator import Translator
 Model = TypeVar("Model")
 
 _CODE = r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*"
+_PRIVATE = re.compile("q[a-t][a-z]")  # ISO 639 keeps these codes for private use.
 _WITH_LANGUAGES = re.compile(rf"({_CODE}):({_CODE})=(.+)", re.DOTALL)
 
 
@@ -28,14 +29,14 @@ class Language:
     code: str
     name: str
     is_known: bool = True
-    """If not, the code is a private one, and the model answers to any other too."""
+    """If not, the code is a private one, and the model answers to any real one too."""
 
     def likeness(self, code: str) -> int:
         """3 for the same code, 2 for the same language, 1 if it might be, and otherwise 0."""
         ours, theirs = self.code.lower(), code.lower().replace("_", "-")
         if ours.partition("-")[0] == theirs.partition("-")[0]:
             return 3 if ours == theirs else 2
-        return 0 if self.is_known else 1
+        return 0 if self.is_known or _PRIVATE.fullmatch(theirs) else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,6 @@ class Models:
     def load(cls, arguments: Iterable[str]) -> Self:
         """Each argument is FOLDER or SOURCE:TARGET=FOLDER. A model is named after its folder."""
         models, names = cls({}, {}), _language_names()
-        # ISO 639 keeps qaa to qtz for private use.
         private = (f"q{chr(97 + k // 26)}{chr(97 + k % 26)}" for k in count())
 
         def language(code: str | None, otherwise: str) -> Language:

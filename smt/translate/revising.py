@@ -15,14 +15,17 @@ from smt.model.hypothesis import Hypothesis
 from smt.model.paragraphs import best_combinations
 from smt.model.sequences import spell
 from smt.options import ORIENTATIONS
+from smt.search.beam import require_words
 from smt.search.choices import Weights, rank_options
 from smt.text.markup import TAG
-from smt.text.orthography import Span
+from smt.text.orthography import Segment, Span
 from smt.translate.constraints import ConstrainedSearch
 from smt.translate.drafts import draft_of
 from smt.translate.passages import Passage, Reader, Sentence, sentences_of
 from smt.translate.translation import assemble
 from smt.translate.translator import Translator
+
+MAX_WORDS = 250  # In a sentence whose options are listed.
 
 _TRIED = 12  # Options for a span. Each costs a search of the sentence.
 _TAG = re.compile(TAG)
@@ -109,7 +112,7 @@ class Reviser:
         phrases, source_words = list[Phrase](), list[Word]()
         spelt, owners = list[str](), list[int]()
         for (sentence, spans), guess, chosen in zip(placed, guesses, choices, strict=True):
-            owner_of = {}
+            owner_of: dict[int, int] = {}
             for step in _steps(guess):
                 owner_of |= dict.fromkeys(range(step.start, step.end), len(phrases))
                 start, end = spans[step.start][0], spans[step.end - 1][1]
@@ -133,6 +136,7 @@ class Reviser:
         return []
 
     def _options(self, sentence: Sentence, span: Span, choices: list[Choice]) -> list[Option]:
+        require_words(len(sentence.words), MAX_WORDS, " for listing options")
         (present,) = self._decode([(sentence, choices)])
         taken = [step.hidden for step in _steps(present) if (step.start, step.end) == span]
         rivals = [Choice(*span, w) for w in dict.fromkeys(taken + self._promising(sentence, span))]
@@ -199,20 +203,25 @@ def _steps(guess: Hypothesis) -> list[Choice]:
 
 
 def _place(line: str, passages: list[Passage]) -> Iterator[_Placed]:
-    """A passage counts characters from its own start, which its first word gives away."""
+    """A passage counts characters from its own start, in the space after what is copied."""
     at = 0
-    for passage in (passage for passage in passages if passage.sentences):
-        first = passage.sentences[0].segment
-        start, _ = next(_locate(line, first.surfaces, at))
-        shift = start - first.spans[0][0]
-        for sentence in passage.sentences:
+    for before, sentences, _ in (passage for passage in passages if passage.sentences):
+        at = line.index(before, at) + len(before.rstrip())
+        shift = next((k for k in range(at, len(line)) if _fits(sentences[0].segment, line, k)), at)
+        for sentence in sentences:
             spans = [(a + shift, b + shift) for a, b in sentence.segment.spans]
             yield _Placed(sentence, spans)
         at = spans[-1][1]
 
 
-def _locate(text: str, words: Iterable[str], at: int = 0) -> Iterator[Span]:
+def _fits(segment: Segment, line: str, shift: int) -> bool:
+    places = zip(segment.surfaces, segment.spans, strict=True)
+    return all(line.startswith(word.partition(" ")[0], a + shift) for word, (a, _) in places)
+
+
+def _locate(text: str, words: Iterable[str]) -> Iterator[Span]:
     """Where each word stands in turn. Between them are only spaces and tags."""
+    at = 0
     for word in words:
         start = at
         while start < len(text) and not text.startswith(word, start):

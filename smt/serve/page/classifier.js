@@ -21,7 +21,7 @@ export function close() {
 function field({ name, kind }, k) {
   const properties = { id: `field-${k}`, dir: "auto", placeholder: kind, spellcheck: false };
   const isAlone = model.columns.length === 1;
-  const title = /^\d+$/.test(name) ? (isAlone ? kind : `Column ${name}`) : name;
+  const title = /^\d+$/.test(name) ? (isAlone ? "Input" : `Column ${name}`) : name;
   return [
     element("label", { className: "heading", htmlFor: properties.id }, title),
     element(kind === "text" ? "textarea" : "input", properties),

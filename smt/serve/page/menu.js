@@ -17,7 +17,9 @@ export function open(button, title, items) {
   if (!entries.length) menu.append(empty);
   menu.hidden = false;
   const box = [...button.getClientRects()].at(-1), room = document.documentElement.clientWidth;
-  menu.style.top = `${scrollY + box.bottom + 6}px`;
+  // Below the whole line if that is near, so as to hide none of it.
+  const below = button.parentElement.getBoundingClientRect().bottom;
+  menu.style.top = `${scrollY + (below - box.bottom < 100 ? below : box.bottom) + 6}px`;
   menu.style.left = `${Math.max(8, Math.min(box.left - 12, room - menu.offsetWidth - 8))}px`;
   (entries[items.findIndex((item) => item.checked)] ?? entries[0])?.focus();
 }

@@ -4,12 +4,15 @@ import { Latest, byId, onTyping, report, signed } from "./common.js";
 import * as menu from "./menu.js";
 import * as words from "./words.js";
 
+const EXPLAIN_PAUSE = 300; // Milliseconds. An explanation costs many translations.
+
 const text = byId("text"), instead = byId("instead"), frame = byId("explanation");
 const translating = new Latest(byId("target"));
 const listing = new Latest(byId("menu"));
 const explaining = new Latest(byId("why"));
 
 let model = null;
+let explainTimer;
 let lines = []; // What the server said of each line.
 let explained = 0; // The line that was last touched.
 
@@ -51,7 +54,9 @@ function show(answer) {
   byId("actions").hidden = !lines.length;
   byId("reset").hidden = !picks().length;
   byId("copy").textContent = "Copy";
-  explain();
+  explaining.cancel();
+  clearTimeout(explainTimer);
+  explainTimer = setTimeout(explain, lines.length ? EXPLAIN_PAUSE : 0);
 }
 
 const translation = () => lines.map((line) => line.text).join("\n");
@@ -128,7 +133,7 @@ onTyping(text, () => {
   explained = text.value.slice(0, text.selectionStart).split("\n").length - 1;
   translate(picks());
 });
-onTyping(instead, explain, 300);
+onTyping(instead, explain, EXPLAIN_PAUSE);
 text.addEventListener("input", () => listing.cancel());
 for (const side of document.querySelectorAll(".words")) {
   side.addEventListener("click", ({ target, detail }) => {

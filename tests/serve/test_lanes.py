@@ -1,0 +1,63 @@
+import asyncio
+import threading
+
+import pytest
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from smt.serve.lanes import TURN, Lanes
+from smt.serve.limits import MAX_LARGE_REQUESTS
+
+
+async def never():
+    return False
+
+
+def test_large_requests_hold_up_no_small_one_and_are_limited():
+    released = threading.Event()
+
+    async def scene():
+        lanes = Lanes(1)
+        large = [lanes.run(TURN + 1, released.wait) for _ in range(MAX_LARGE_REQUESTS)]
+        waiting = asyncio.gather(*large)
+        try:
+            assert await lanes.map(sorted, ["b", "a"], len, never) == ["a", "b"]
+            with pytest.raises(HTTPException, match="429"):
+                await lanes.run(TURN + 1, int)
+        finally:
+            released.set()
+        await waiting
+        assert await lanes.run(TURN + 1, int) == 0
+
+    asyncio.run(scene())
+
+
+def test_large_requests_take_turns():
+    done = []
+
+    def job(items):
+        done.extend(items)
+        return items
+
+    async def scene():
+        lanes = Lanes(2)
+        requests = (lanes.map(job, items, lambda _: TURN, never) for items in ("abcd", "XY"))
+        return await asyncio.gather(*requests)
+
+    assert asyncio.run(scene()) == [list("abcd"), list("XY")]
+    assert done.index("X") == 1
+
+
+def test_work_stops_when_the_client_has_gone():
+    done = []
+
+    async def has_gone():
+        return len(done) == 2
+
+    def job(items):
+        done.extend(items)
+        return items
+
+    with pytest.raises(ClientDisconnect):
+        asyncio.run(Lanes(1).map(job, "abcdef", lambda _: TURN, has_gone))
+    assert done == ["a", "b"]
