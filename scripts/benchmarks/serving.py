@@ -105,16 +105,16 @@ def _load(bench: Bench, model: Path, source: Path, seconds: float) -> None:
     others = _other_clients(lines, answers)
 
     def row(name: str, beside: list[Client]) -> list[object]:
-        tally, before, started = Tally(), _megabytes(pid), time.perf_counter()
+        tally, before = Tally(), _megabytes(pid)
         firsts = (k * len(script) // _CLIENTS for k in range(_CLIENTS))
         clients = [Client(script[first:] + script[:first], tally) for first in firsts]
-        asyncio.run(_together(clients + beside, port, started + seconds))
+        halfway = asyncio.run(_together(clients + beside, pid, port, seconds))
         figures = len(tally.seconds) / seconds, tally.milliseconds(50), tally.milliseconds(99)
-        return [name, tally.errors, tally.differing, *figures, before, _megabytes(pid)]
+        return [name, tally.errors, tally.differing, *figures, before, halfway, _megabytes(pid)]
 
     runs = {"Nobody": 0, "Oversized and malformed": 2, "Those and the largest legal": 3}
     header = ["Beside them", "errors", "answers unlike `smt decode`", "sentences a second"]
-    header += ["median, ms", "99th percentile, ms", "MB at start", "MB at end"]
+    header += ["median, ms", "99th percentile, ms", "MB at start", "halfway", "at end"]
     with _serving(model) as (pid, port):
         print_table(header, (row(name, [*others.values()][:n]) for name, n in runs.items()))
     print_table(
@@ -144,8 +144,14 @@ def _other_clients(lines: list[str], answers: list[str]) -> dict[str, Client]:
     }
 
 
-async def _together(clients: list[Client], port: int, deadline: float) -> None:
-    await asyncio.gather(*(client.run(port, deadline) for client in clients))
+async def _together(clients: list[Client], pid: int, port: int, seconds: float) -> float:
+    """Run the clients, and return the server's memory halfway through."""
+    deadline = time.perf_counter() + seconds
+    running = asyncio.gather(*(client.run(port, deadline) for client in clients))
+    await asyncio.sleep(seconds / 2)
+    halfway = await asyncio.to_thread(_megabytes, pid)
+    await running
+    return halfway
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """The application: its routes, the page's files, and the work done before the first request."""
 
+import contextlib
 from importlib.resources import files
 from typing import Any
 
@@ -72,8 +73,14 @@ def _warm_up(service: Service) -> None:
     """Take every path once. A model that cannot answer stops the server before it starts."""
     for pair in service.models.pairs.values():
         _exercise(pair, service.detector)
-    for classifier in service.models.classifiers.values():
-        classifying.explain_rows(classifier, [["1"] * len(classifier.layout_.used)])
+    for name, classifier in service.models.classifiers.items():
+        columns = len(classifier.layout_.used)
+        try:
+            classifying.explain_rows(classifier, [[""] * columns])
+        except InputError as error:
+            raise InputError(f"cannot serve {name}: {error}") from error
+        with contextlib.suppress(InputError):  # With no smoothing, this row may be impossible.
+            classifying.explain_rows(classifier, [["1"] * columns])
 
 
 def _exercise(pair: Pair, detector: Detector) -> None:

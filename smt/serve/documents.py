@@ -57,7 +57,7 @@ class _Token(NamedTuple):
 
 
 def read_text(text: str) -> Document:
-    parts = re.split(r"(\r?\n)", text.removeprefix("\ufeff"))
+    parts = re.split(r"(\r\n?|\n)", text.removeprefix("\ufeff"))
     return Document(["", *parts[1::2], ""], parts[::2])
 
 

@@ -10,6 +10,7 @@ import contextlib
 import ipaddress
 import logging
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -18,7 +19,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from smt.serve.limits import MAX_BODY_BYTES, MAX_BODY_SECONDS
+from smt.serve.limits import MAX_BODY_BYTES, MAX_BODY_SECONDS, MAX_HEAD_BYTES, require_at_most
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +68,8 @@ class Guard:
         headers = Headers(scope=scope)
         try:
             self.access.check(headers.get("host", "localhost"), headers.get("origin"))
+            head = [scope["raw_path"], scope["query_string"], *chain(*scope["headers"])]
+            require_at_most(sum(map(len, head)), MAX_HEAD_BYTES, "bytes in the URL and headers")
             _require_size(int(headers.get("content-length", 0)))
             body = await _read(receive)
             await self.app(scope, _replaying(body, receive), _securing(send, scope["path"]))

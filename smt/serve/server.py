@@ -41,7 +41,7 @@ def serve(
         _describe(models)
         config = uvicorn.Config(
             create_app(models, replace(access, hosts=(*access.hosts, host))),
-            http="h11",  # It bounds a request's head.
+            http="h11",  # It gives up on a head that never ends.
             h11_max_incomplete_event_size=MAX_HEAD_BYTES,
             ws="none",
             lifespan="off",

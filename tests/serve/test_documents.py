@@ -71,4 +71,4 @@ def test_an_unchanged_translation_is_the_same_page(page, keeps_tags):
 def test_plain_text_is_put_together_as_it_was(text):
     document = read_text(text)
     assert document.write(document.lines) == text
-    assert len(document.lines) == text.count("\n") + 1
+    assert len(document.lines) == len(f"{text}.".splitlines())

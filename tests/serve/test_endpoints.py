@@ -3,6 +3,9 @@ import json
 import pytest
 
 import smt
+from smt.base.errors import InputError
+from smt.serve.app import create_app
+from smt.serve.guard import Access
 from smt.serve.models import Models
 
 
@@ -66,3 +69,10 @@ def test_a_languages_own_variety_is_preferred(models):
     served = Models.load(f"en:{code}={models / 'tokens'}" for code in ("pt-PT", "pt-BR"))
     found = [served.between("en", code).target.code for code in ("pt-br", "pt")]
     assert found == ["pt-BR", "pt-PT"]
+
+
+def test_a_classifier_that_cannot_answer_is_named_at_the_start(tmp_path):
+    classifier = smt.Classifier(smoothing=1, derived={"one": lambda row: 1.0})
+    classifier.fit({"text": ["a b", "c d"]}, ["x", "y"]).save(tmp_path / "derived")
+    with pytest.raises(InputError, match="cannot serve derived"):
+        create_app(Models.load([str(tmp_path / "derived")]), Access())

@@ -81,6 +81,13 @@ def test_a_client_that_sends_it_all_still_reads_the_refusal(server):
         opener.open(f"{server.url}/translate", b"q=" + b"a" * 3_000_000)
 
 
+def test_a_long_url_is_refused(server):
+    assert server.send("GET", f"/health?{'a' * 60_000}").status == 200
+    with server.connect() as connection:
+        connection.send(b"GET /health?%b HTTP/1.0\r\n\r\n" % (b"a" * limits.MAX_HEAD_BYTES))
+        assert connection.sock.recv(12) == b"HTTP/1.1 400"
+
+
 def test_a_chunked_body_is_counted(server):
     assert server.send("POST", "/translate", iter([b"a" * 100_000] * 11)).status == 413
 
@@ -144,7 +151,7 @@ def answer(app, receive):
     async def send(message):
         sent.append(message)
 
-    scope = {"type": "http", "headers": [], "path": "/"}
+    scope = {"type": "http", "headers": [], "path": "/", "raw_path": b"/", "query_string": b""}
     asyncio.run(Guard(app, Access())(scope, receive, send))
     return sent[0]["status"]
 

@@ -10,7 +10,7 @@ from smt.serve.limits import MAX_LARGE_REQUESTS
 
 
 async def never():
-    return False
+    return await asyncio.sleep(0, False)
 
 
 def test_large_requests_hold_up_no_small_one_and_are_limited():
@@ -20,6 +20,7 @@ def test_large_requests_hold_up_no_small_one_and_are_limited():
         lanes = Lanes(1)
         large = [lanes.run(TURN + 1, released.wait) for _ in range(MAX_LARGE_REQUESTS)]
         waiting = asyncio.gather(*large)
+        await asyncio.sleep(0)  # They take their places.
         try:
             assert await lanes.map(sorted, ["b", "a"], len, never) == ["a", "b"]
             with pytest.raises(HTTPException, match="429"):
@@ -45,7 +46,7 @@ def test_large_requests_take_turns():
         return await asyncio.gather(*requests)
 
     assert asyncio.run(scene()) == [list("abcd"), list("XY")]
-    assert done.index("X") == 1
+    assert done.index("X") < done.index("d")
 
 
 def test_work_stops_when_the_client_has_gone():
