@@ -19,7 +19,7 @@ from smt.translate.passages import Reader, sentences_of
 from smt.translate.translation import assemble
 from smt.translate.translator import Translator
 
-MAX_WORDS = 500  # In a line, and in the user's translation of it.
+MAX_WORDS, MAX_CHARACTERS = 500, 10_000  # In a line, and in the user's translation of it.
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,9 +65,12 @@ def explain(
     if not (isinstance(translator, Translator) and isinstance(translator.model.prior, NgramModel)):
         raise InputError("only a translator with an n-gram prior can be explained")
     (line,) = read_lines([line])
+    _require_short("the line", len(line), MAX_CHARACTERS, "characters")
     passages = Reader(translator.source, translator.glossary, is_message=False).passages(line)
     sentences = sentences_of(passages)
-    _require_short("the line", sum(len(sentence.words) for sentence in sentences))
+    _require_short(
+        "the line", sum(len(sentence.words) for sentence in sentences), MAX_WORDS, "words"
+    )
     explainer = Explainer(translator, translator.model.search.with_beam(beam))
     (guesses,) = best_combinations((explainer.decode(sentence, 1) for sentence in sentences), 1)
     inquiries = [Inquiry(explainer, *pair) for pair in zip(sentences, guesses, strict=True)]
@@ -98,14 +101,16 @@ explain_translation = explain
 
 
 def _shares(instead: str, inquiries: list[Inquiry], translator: Translator) -> list[Phrase]:
-    sentences = read_sentences(read_lines([instead])[0], translator.target)
+    (text,) = read_lines([instead])
+    _require_short("your translation", len(text), MAX_CHARACTERS, "characters")
+    sentences = read_sentences(text, translator.target)
     if not (sentences and inquiries):
         raise InputError("to compare translations, both the source and yours must have words")
-    _require_short("your translation", sum(map(len, sentences)))
+    _require_short("your translation", sum(map(len, sentences)), MAX_WORDS, "words")
     chosen = [inquiry.chosen.words for inquiry in inquiries]
     return share_out(sentences, chosen, [inquiry.offers.hidden_words() for inquiry in inquiries])
 
 
-def _require_short(name: str, words: int) -> None:
-    if words > MAX_WORDS:
-        raise TooLargeError(f"{name} has {words:,} words; the limit to explain is {MAX_WORDS:,}")
+def _require_short(name: str, count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise TooLargeError(f"{name} has {count:,} {unit}; the limit to explain is {limit:,}")

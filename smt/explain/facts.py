@@ -49,7 +49,7 @@ def _aligner(record: Record) -> Record:
     if forward := record["model"].get("forward"):  # The default model keeps no history.
         history: dict[str, list[float]] = {}
         for name, perplexity in forward["model"]["perplexities"]:
-            history.setdefault(name, []).append(perplexity)
+            history.setdefault(str(name), []).append(perplexity)
         facts["training"] = {"em_perplexity": history}
     return facts
 

@@ -1,7 +1,7 @@
 """From the user's translation, as typed, to the model's words for each source sentence."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from smt.explain.offers import Offers, Phrase
 from smt.text.orthography import Orthography
 from smt.text.punctuation import is_wordlike
 from smt.translate.passages import Reader, sentences_of
+
+_MOST_PIECES = 1000  # A long word might fall into one for each letter.
+_LACKING = _MOST_PIECES + 1  # Dearer than any number of new cuts.
 
 
 def read_sentences(text: str, target: Orthography) -> list[Phrase]:
@@ -55,16 +58,20 @@ def spellings(words: Phrase, offers: Offers, target: Orthography) -> Iterator[Ph
         yield words
         return
     offered = offers.hidden_words()
-    yield (recased := _recased(words, offered, offers))
-    if not target.sentence_gap and (cut := _segmented("".join(recased), offered)):
-        yield cut
+    copies = {w for option in np.flatnonzero(offers.options.copied) for w in offers.phrases[option]}
+    words = _recased(words, offered, copies)
+    if target.sentence_gap:
+        yield _recut(
+            words, offered, copies
+        )  # The source's rules cut them: German keeps "ca." whole.
+    else:
+        yield _recut(words, offered, offered)
+        yield _recut(("".join(words),), offered, offered)
 
 
-def _recased(words: Phrase, offered: set[str], offers: Offers) -> Phrase:
+def _recased(words: Phrase, offered: set[str], copies: set[str]) -> Phrase:
     """Writing capitalises the first word, and gives a copied word the case that it was typed in."""
-    copies = (offers.phrases[option] for option in np.flatnonzero(offers.options.copied))
-    inside = {word.lower(): word for phrase in copies for word in phrase}
-    opening = {word.lower(): word for word in sorted(offered)}
+    opening, inside = ({word.lower(): word for word in sorted(some)} for some in (offered, copies))
     first = next((j for j, word in enumerate(words) if is_wordlike(word)), 0)
     return tuple(
         word if word in offered else (opening if j == first else inside).get(word.lower(), word)
@@ -72,13 +79,16 @@ def _recased(words: Phrase, offered: set[str], offers: Offers) -> Phrase:
     )
 
 
-def _segmented(text: str, offered: set[str]) -> Phrase:
-    """The fewest offered words that spell a text with no spaces, if any do."""
-    best: dict[int, Phrase] = {0: ()}
-    longest = max(map(len, offered), default=0)
-    for end in range(1, len(text) + 1):
-        starts = range(max(end - longest, 0), end)
-        ways = [(*best[k], text[k:end]) for k in starts if k in best and text[k:end] in offered]
-        if ways:
-            best[end] = min(ways, key=len)
-    return best.get(len(text), ())
+def _recut(words: Phrase, offered: set[str], pieces: set[str]) -> Phrase:
+    """The same letters, with the fewest `pieces` in the place of words that are not offered."""
+    text, sizes = "".join(words), sorted(set(map(len, pieces)) - {0})
+    typed = dict(zip(accumulate(map(len, words), initial=0), words, strict=False))
+    best: dict[int, tuple[int, Phrase]] = {0: (0, ())}  # For each offset, a cost and the words.
+    for start in filter(best.__contains__, range(len(text))):
+        ways = [(1, piece) for n in sizes if (piece := text[start : start + n]) in pieces]
+        if word := typed.get(start):
+            ways.append((0 if word in offered else _LACKING, word))
+        for cost, piece in ways if len(best[start][1]) < _MOST_PIECES else ():
+            longer = best[start][0] + cost, (*best[start][1], piece)
+            best[start + len(piece)] = min(longer, best.get(start + len(piece), longer))
+    return best[len(text)][1] if len(text) in best else words

@@ -197,6 +197,9 @@ def test_what_cannot_be_explained_is_refused(toy):
         explain(translator, long)
     with pytest.raises(smt.InputError, match="your translation has 501 words"):
         explain(translator, "hund", instead=long)
+    with pytest.raises(smt.InputError, match="10,001 characters"):
+        explain(translator, "hund", instead="a" * 10_001)
+    assert explain(toy(raw=True), "q", instead="q" * 10_000).verdict == "unreachable"
     for line, instead in ("hund", " "), ("", "dog"):
         with pytest.raises(smt.InputError, match="must have words"):
             explain(translator, line, instead=instead)

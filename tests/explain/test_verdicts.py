@@ -142,6 +142,12 @@ def test_copies_and_markup_are_read_as_they_are_written(models, line):
     assert verdict(translator, line, others[-1].text).kind == "outscored"
 
 
+def test_a_copy_keeps_the_cut_that_the_sources_tokeniser_gave_it(toy):
+    translator = replace(toy(raw=True, language="en"), source=smt.Orthography("de"))
+    assert verdict(translator, "ein hund ca. rennt", "runs ca. one hound").words[1] == "ca."
+    assert verdict(translator, "ein hund ca. rennt", "a poodle ca. runs").missing == ("poodle",)
+
+
 def test_japanese_may_be_cut_as_the_model_cuts_it(toy):
     table = {"図": {"x": 0.001}, "書館": {"y": 0.001}}
     table |= {f"{k}": {"x": 0.1, "y": 0.1} for k in "あいうえおかき"}
