@@ -79,6 +79,24 @@ def _packed(name: str, rows: str, book: str, columns: str) -> list[Table]:
     return [_ids(rows, name, _UNSIGNED), Table(f"{book}[{name},{columns}]", -_FAR, _FAR, logs=True)]
 
 
+def _network(hidden: str) -> Record:
+    def matrix(rows: int, columns: int) -> Table:
+        return Table(f"float32[{rows},{columns}]", -1e4, 1e4)
+
+    weights = {"words out": matrix(192, 192)}
+    for name, size in (("forward", 96), ("backward", 96), ("history", 192)):
+        weights |= {f"{name} in": matrix(192, 3 * size), f"{name} on": matrix(size, 3 * size)}
+    for name, size in (("source", 384), ("target", 384), ("first", 192), ("second", 192)):
+        weights |= {f"{name} in": matrix(192, size), f"{name} out": matrix(size, 192)}
+    return {
+        "observed": Table("float16[observed,192]", -1e4, 1e4),
+        "hidden": Table(f"float16[{hidden},192]", -1e4, 1e4),
+        "bias": Table(f"float32[{hidden}]", -1e4, 0),
+        "weights": weights,
+        "from_right": bool,
+    }
+
+
 def _translator(record: Record) -> Record:
     hidden = "hidden" if "hidden" in record else "words"
     index = {
@@ -110,6 +128,12 @@ def _translator(record: Record) -> Record:
         "prior": _ngrams("words"),
         "hidden": _vocabulary(hidden) if "hidden" in record else type(None),
         "memory": optional(_MEMORY),
+        "rescorer": optional(
+            {
+                "networks": dict.fromkeys(("right to left", "left to right"), _network(hidden)),
+                "beam_per_path": Within(1, 1_000_000),
+            }
+        ),
         "channel": {
             "observed": _vocabulary("observed"),
             "index": index,
@@ -118,6 +142,7 @@ def _translator(record: Record) -> Record:
             "listing": listing,
             "columns": each_value(_NUMBER),
             "reordering": reordering,
+            "guesses": optional(bool),
         },
     }
 

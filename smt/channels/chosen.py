@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.base.arrays import Ids, offsets_of, row_of_each, take_rows
-from smt.channels.pinned import Pinned, _take
+from smt.channels.editing import take_options
+from smt.channels.pinned import Pinned
 from smt.channels.unknown import hidden_ids
 from smt.options import Proposals, Reordering, SequenceChannel, Spans
 
@@ -77,7 +78,7 @@ class ChosenChannel:
             spans=Spans(
                 spans.lengths, offsets, spans.starts[alive], spans.ends[alive], groups[alive]
             ),
-            options=_take(options, rows, bounds),
+            options=take_options(options, rows, bounds),
         )
 
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Array, Flags, Offsets, offsets_of, row_of_each, take_rows
+from smt.base.arrays import Array, Flags, offsets_of, row_of_each, take_rows
+from smt.channels.editing import take_options
 from smt.channels.unknown import COPY_SCORE, UNKNOWN_FEATURE, hidden_ids, serve, unserved
-from smt.options import Options, Proposals, Reordering, SequenceChannel, Spans
+from smt.options import Proposals, Reordering, SequenceChannel, Spans
 from smt.text.markup import is_markup
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
@@ -119,7 +120,7 @@ def _filter(proposals: Proposals, sentences: list[Pinned], markup: Flags) -> Pro
     groups = np.arange(alive.sum(), dtype=np.int32)
     return proposals._replace(
         spans=Spans(spans.lengths, offsets, spans.starts[alive], spans.ends[alive], groups),
-        options=_take(options, rows[fits], offsets_of(counts[alive])),
+        options=take_options(options, rows[fits], offsets_of(counts[alive])),
     )
 
 
@@ -144,10 +145,3 @@ def _sums(values: Array, starts: Array, ends: Array) -> Array:
     running = np.zeros(len(values) + 1, np.uint64)
     np.cumsum(values, dtype=np.uint64, out=running[1:])
     return running[ends] - running[starts]
-
-
-def _take(options: Options, rows: Array, groups: Offsets) -> Options:
-    tokens, offsets = take_rows(options.offsets, rows)
-    turns = options.turns[rows] if len(options.turns) else options.turns
-    words = options.hidden[tokens], options.links[tokens]
-    return Options(groups, offsets, *words, options.features[rows], turns, options.copied[rows])

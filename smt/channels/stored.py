@@ -5,6 +5,7 @@ The word channel and the phrase channel are both this table. They differ in how 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from smt.base.arrays import Array, Ids, narrowed, place_in_row, ranges, row_of_e
 from smt.base.errors import ModelError, require_range
 from smt.base.packing import Packed
 from smt.base.storage import Record
+from smt.channels.guesses import GUESS_FEATURE, Guesser
 from smt.channels.index import MAX_PHRASE, PhraseIndex, find_phrases
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
 from smt.options import Options, Proposals, Reordering, Spans
@@ -73,6 +75,7 @@ class StoredChannel:
     listing: Listing
     columns: dict[str, float]  # Each feature's name, and its value for a word passed through.
     reordering: Reordering
+    guesses: bool = False  # Whether a word with no options is also read as known pieces.
 
     @classmethod
     def build(
@@ -110,7 +113,7 @@ class StoredChannel:
 
     @property
     def feature_names(self) -> tuple[str, ...]:
-        return (*self.columns, UNKNOWN_FEATURE)
+        return (*self.columns, *[GUESS_FEATURE] * self.guesses, UNKNOWN_FEATURE)
 
     def propose(self, sentences: Sequence[Sequence[str]]) -> Proposals:
         encoded = encode(self.observed, sentences)
@@ -118,7 +121,19 @@ class StoredChannel:
         wanted, groups = np.unique(phrases, return_inverse=True)
         spans = Spans(encoded.lengths, offsets, starts, ends, groups.astype(np.int32))
         proposals = Proposals(spans, self.take(wanted), self.hidden)
-        return pass_unknown_words(proposals, sentences, list(self.columns.values()))
+        serve = self._guesser.serve if self.guesses else pass_unknown_words
+        return serve(proposals, sentences, list(self.columns.values()))
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self.observed, self._options_of_words)
+
+    def _options_of_words(self, words: Ids) -> Options:
+        offsets, _, _, phrases = find_phrases(
+            self.index, Sentences(words, np.arange(len(words) + 1))
+        )
+        options = self.take(phrases)
+        return options._replace(groups=options.groups[offsets])
 
     def take(self, phrases: Array) -> Options:
         """The options of some distinct phrases of the index, one group for each."""
@@ -147,6 +162,7 @@ class StoredChannel:
             "listing": self.listing._asdict(),
             "columns": self.columns,
             "reordering": self.reordering.to_record(),
+            "guesses": self.guesses,
         }
 
     @classmethod
@@ -170,4 +186,5 @@ class StoredChannel:
             Listing(saved["text"], saved["starts"], shapes, features, turns),
             record["columns"],
             Reordering.from_record(record["reordering"]),
+            record.get("guesses", False),
         )

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from smt.base.arrays import Array, offsets_of, row_of_each
+from smt.channels.editing import append, join_options
 from smt.options import Options, Proposals, Spans
 from smt.text.vocabulary import UNKNOWN
 
@@ -50,31 +51,42 @@ def serve(
     proposals: Proposals, places: list[Place], phrases: Sequence[Sequence[str]], features: Array
 ) -> Proposals:
     """Give the word at each place one option: a phrase that is copied out as it stands."""
-    spans, options = proposals.spans, proposals.options
+    proposals, copies = copies_of(proposals, phrases, features)
+    return offer(proposals, places, copies)
+
+
+def copies_of(
+    proposals: Proposals, phrases: Sequence[Sequence[str]], features: Array
+) -> tuple[Proposals, Options]:
+    """A group of one option for each phrase, and the proposals with its new words added."""
     hidden, new_words = hidden_ids(proposals, list(chain.from_iterable(phrases)))
-    one_each = np.arange(1, len(places) + 1)
-    # Copies score no orientation. If nothing else does, the table of turns stays empty.
-    no_turns = np.zeros((len(places) if len(options.turns) else 0, options.turns.shape[1]))
-    extended = Options(
-        groups=_append(options.groups, options.groups[-1] + one_each),
-        offsets=_append(options.offsets, options.offsets[-1] + np.cumsum(list(map(len, phrases)))),
-        hidden=_append(options.hidden, hidden),
-        links=_append(options.links, np.ones(len(hidden))),
-        features=_append(options.features, features),
-        turns=_append(options.turns, no_turns),
-        copied=_append(options.copied, np.ones(len(places))),
+    turns = proposals.options.turns
+    return proposals._replace(new_words=new_words), Options(
+        groups=np.arange(len(phrases) + 1),
+        offsets=offsets_of(list(map(len, phrases))),
+        hidden=np.array(hidden, np.int32),
+        links=np.ones(len(hidden), np.uint32),
+        features=features,
+        # Copies score no orientation. If nothing else does, the table of turns stays empty.
+        turns=np.zeros((len(phrases) if len(turns) else 0, turns.shape[1]), np.float32),
+        copied=np.ones(len(phrases), bool),
     )
+
+
+def offer(proposals: Proposals, places: list[Place], more: Options) -> Proposals:
+    """Give the word at place k the options of group k."""
+    spans, options = proposals.spans, proposals.options
     owners, starts = np.array(places, np.int64).reshape(-1, 2).T
-    sentence_of = _append(row_of_each(spans.offsets), owners)
+    sentence_of = append(row_of_each(spans.offsets), owners)
     order = np.argsort(sentence_of, kind="stable")
     everywhere = Spans(
         lengths=spans.lengths,
         offsets=offsets_of(np.bincount(sentence_of, minlength=len(spans.lengths))),
-        starts=_append(spans.starts, starts)[order],
-        ends=_append(spans.ends, starts + 1)[order],
-        groups=_append(spans.groups, len(options.groups) - 2 + one_each)[order],
+        starts=append(spans.starts, starts)[order],
+        ends=append(spans.ends, starts + 1)[order],
+        groups=append(spans.groups, len(options.groups) - 1 + np.arange(len(places)))[order],
     )
-    return Proposals(everywhere, extended, proposals.vocabulary, new_words)
+    return proposals._replace(spans=everywhere, options=join_options(options, more))
 
 
 def hidden_ids(proposals: Proposals, words: list[str]) -> tuple[list[int], list[str]]:
@@ -87,7 +99,3 @@ def hidden_ids(proposals: Proposals, words: list[str]) -> tuple[list[int], list[
         for word, word_id in zip(words, known, strict=True)
     ]
     return ids, list(new)
-
-
-def _append(array: Array, more: Array | list[int]) -> Array:
-    return np.concatenate([array, np.asarray(more, array.dtype)])

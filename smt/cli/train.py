@@ -13,10 +13,11 @@ from smt.cli import inputs, options
 @options.model_output
 @click.option(
     "--preset",
-    type=click.Choice(["standard", "classic"]),
+    type=click.Choice(["standard", "best", "classic"]),
     default="standard",
     show_default=True,
-    help="standard has phrases and tuned weights. classic is Bayes' rule itself, word by word.",
+    help="standard has phrases and tuned weights. best adds two small neural networks, and takes "
+    "minutes. classic is Bayes' rule itself, word by word.",
 )
 @click.option(
     "--dev",

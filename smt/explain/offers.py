@@ -35,7 +35,7 @@ class Offers:
     ) -> None:
         self.model, self.words, self.surfaces = model, words, surfaces
         self.weights = {name: weights[name] for name in model.decoder.feature_names}
-        self.proposals, self._prior_ids = model.decoder.prepare([words])
+        self.proposals, self._prior_ids, _ = model.decoder.prepare([words])
         self.options = options = self.proposals.options
         hidden = spell(self.proposals, options.hidden)
         self.phrases = [tuple(hidden[a:b]) for a, b in pairwise(options.offsets.tolist())]

@@ -19,6 +19,7 @@ from smt.lm.prior import Prior
 from smt.lm.table import flat_prior
 from smt.model.candidates import FEATURE_NAMES, LabelChannel, LabelPrior, LabelScores, log_prior
 from smt.model.hypothesis import Hypothesis
+from smt.model.rescoring import Rescorer, RescoringDecoder
 from smt.model.sequences import SequenceDecoder
 from smt.options import SequenceChannel
 from smt.search.beam import BeamSearch
@@ -28,7 +29,7 @@ PriorFunction = Callable[[tuple[str, ...]], float]
 """Any P(t), as a function of the hidden words. It rescores the channel's best guesses."""
 
 _RESCORED = 200
-_BATCH_WORDS = 1500
+_BATCH_WORDS, _RESCORED_BATCH_WORDS = 1500, 150
 
 
 class NoisyChannel:
@@ -46,10 +47,13 @@ class NoisyChannel:
         *,
         weights: Mapping[str, float] | None = None,
         search: BeamSearch | None = None,
+        rescorer: Rescorer | None = None,
     ) -> None:
         self.prior: Any = prior
         self.channel: Any = channel
         self.search = search or BeamSearch()
+        self.rescorer = rescorer
+        self.batch_words = _RESCORED_BATCH_WORDS if rescorer else _BATCH_WORDS
         self._log_prior = None
         if isinstance(channel, LabelChannel):
             self._log_prior = log_prior(prior, channel.labels)
@@ -58,7 +62,10 @@ class NoisyChannel:
             raise InputError("give a table of sentences as TablePrior(table)")
         else:
             compiled = prior if isinstance(prior, Prior) else flat_prior()
-            self.decoder = SequenceDecoder(compiled, channel)
+            parts = compiled, channel
+            self.decoder = (
+                RescoringDecoder(*parts, rescorer) if rescorer else SequenceDecoder(*parts)
+            )
             self.weights = dict.fromkeys(self.decoder.feature_names, 1.0)
         for name, weight in (weights or {}).items():
             if name not in self.weights:
@@ -69,7 +76,24 @@ class NoisyChannel:
 
     def with_channel(self, channel: SequenceChannel) -> "NoisyChannel":
         """The same model over another channel with the same features, such as an edited one."""
-        return NoisyChannel(self.prior, channel, weights=self.weights, search=self.search)
+        return self._with(channel, self.weights, self.rescorer)
+
+    def with_weights(self, weights: Mapping[str, float]) -> "NoisyChannel":
+        """The same model, with these of its weights changed."""
+        return self._with(self.channel, self.weights | dict(weights), self.rescorer)
+
+    @property
+    def drafting(self) -> "NoisyChannel":
+        """The model without its rescorer: what the search itself sees."""
+        whole = self.rescorer.feature_names if self.rescorer else ()
+        weights = {name: weight for name, weight in self.weights.items() if name not in whole}
+        return self._with(self.channel, weights, None)
+
+    def _with(
+        self, channel: SequenceChannel, weights: Mapping[str, float], rescorer: Rescorer | None
+    ) -> "NoisyChannel":
+        search = self.search
+        return NoisyChannel(self.prior, channel, weights=weights, search=search, rescorer=rescorer)
 
     def decode(self, observed: Any) -> Hypothesis:
         """The best guess at what was hidden."""
@@ -88,14 +112,16 @@ class NoisyChannel:
         if self._log_prior is not None:
             yield from self.score_labels(observed).nbest(n)
             return
-        batches = in_batches(map(words_of, observed), max(1, _BATCH_WORDS * 10 // (9 + max(n, 1))))
+        batches = in_batches(
+            map(words_of, observed), max(1, self.batch_words * 10 // (9 + max(n, 1)))
+        )
         for lists in imap(lambda batch: self._decode(batch, n, search or self.search), batches):
             yield from lists
 
     def texts(self, observed: Iterable[Words], search: BeamSearch | None = None) -> Iterator[str]:
         """The text of each sentence's best guess: a quicker `decode_all`, for a compiled prior."""
         weights, search = np.array(list(self.weights.values())), search or self.search
-        batches = in_batches(map(words_of, observed), _BATCH_WORDS)
+        batches = in_batches(map(words_of, observed), self.batch_words)
         for texts in imap(lambda batch: self.decoder.texts(batch, weights, search), batches):
             yield from texts
 

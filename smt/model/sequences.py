@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Ids, place_in_row, row_of_each, take_rows
+from smt.base.arrays import Array, Doubles, Ids, place_in_row, row_of_each, take_rows
 from smt.base.errors import InputError
 from smt.lm.prior import Prior
 from smt.model.hypothesis import Hypothesis, Step
-from smt.options import LINKED_POSITIONS, ORIENTATIONS, Proposals, SequenceChannel
-from smt.search.beam import BeamSearch, Derivations
+from smt.options import LINKED_POSITIONS, ORIENTATIONS, Options, Proposals, SequenceChannel, Spans
+from smt.search.beam import BeamSearch, Derivations, Lattice
 from smt.search.choices import Weights
 from smt.search.features import DISTORTION, FIRST_OF_CHANNEL, PRIOR, sum_features
 from smt.text.corpus import Sentences
@@ -24,6 +24,7 @@ class Batch(NamedTuple):
 
     proposals: Proposals
     words: Ids  # The options' hidden words in the prior's ids.
+    sentences: Sequence[Sequence[str]]
 
 
 class SequenceDecoder:
@@ -51,16 +52,24 @@ class SequenceDecoder:
             is_new = hidden >= len(known)
             new_ids = self._prior.vocabulary.ids(proposals.new_words)
             words[is_new] = new_ids[hidden[is_new] - len(known)]
-        return Batch(proposals, words)
+        return Batch(proposals, words, sentences)
 
     def search(
         self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
     ) -> tuple[Derivations, Doubles]:
         """The n best derivations of each sentence, and their feature vectors."""
-        found, options = self._derive(batch, weights, search, n), batch.proposals.options
-        jumps, arcs = self._channel.reordering.jumps, self._prior.arcs
-        columns = self._turn_columns, len(weights)
-        return found, sum_features(found, options, batch.words, arcs, jumps, *columns)
+        found = self._derive(batch, weights, search, n)
+        return found, self.features(batch, found)
+
+    def lattices(
+        self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
+    ) -> Iterator[Lattice | None]:
+        return search.lattices(*self._task(batch, weights), n)
+
+    def features(self, batch: Batch, found: Derivations) -> Doubles:
+        options, jumps = batch.proposals.options, self._channel.reordering.jumps
+        columns = self._turn_columns, len(self.feature_names)
+        return sum_features(found, options, batch.words, self._prior.arcs, jumps, *columns)
 
     def decode(
         self, sentences: Sequence[Sequence[str]], weights: Doubles, search: BeamSearch, n: int
@@ -91,14 +100,16 @@ class SequenceDecoder:
         return [" ".join(words[first:last]) for first, last in pairwise(offsets.tolist())]
 
     def _derive(self, batch: Batch, weights: Doubles, search: BeamSearch, n: int) -> Derivations:
+        return search.run(*self._task(batch, weights), n)
+
+    def _task(self, batch: Batch, weights: Doubles) -> tuple[Spans, Options, Ids, Array, Weights]:
         split = Weights(
             prior=float(weights[PRIOR]),
             features=weights[FIRST_OF_CHANNEL:],
             turns=weights[self._turn_columns],
             jumps=weights[DISTORTION] * self._channel.reordering.jumps,
         )
-        spans, options = batch.proposals.spans, batch.proposals.options
-        return search.run(spans, options, batch.words, self._prior.arcs, split, n)
+        return batch.proposals.spans, batch.proposals.options, batch.words, self._prior.arcs, split
 
 
 def hidden_sentences(proposals: Proposals, derivations: Derivations) -> Sentences:

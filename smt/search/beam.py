@@ -1,6 +1,7 @@
 """Beam search over a batch: its settings, its memory, and the derivations that come out."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +45,14 @@ class Derivations(NamedTuple):
     steps: Ids  # [steps, 3]: start, end, option
 
 
+class Lattice(NamedTuple):
+    """One sentence's hypotheses, the choices that they name, and the best complete one."""
+
+    hypotheses: Array
+    ranked: Array
+    goal: int
+
+
 @dataclass(frozen=True)
 class BeamSearch:
     """How hard to look.
@@ -73,6 +82,29 @@ class BeamSearch:
         self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
     ) -> Derivations:
         """The n best derivations with distinct outputs. `words` is `hidden` in the prior's ids."""
+        model, work = self._set_up(spans, options, words, arcs, weights, n)
+        room = _room(spans, n)
+        while room <= _MOST_ROOM:
+            counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)
+            if counts.min(initial=0) != NONE:
+                return Derivations(offsets_of(counts), scores, offsets_of(lengths), steps)
+            room *= 4
+        raise TooLargeError(f"too many derivations say the same to list {n:,}; ask for fewer")
+
+    def lattices(
+        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
+    ) -> Iterator[Lattice | None]:
+        """All that `run` would pick from, or None. A sentence's is overwritten by the next's."""
+        model, work = self._set_up(spans, options, words, arcs, weights, n)
+        for k in range(len(spans.lengths)):
+            one = spans._replace(lengths=spans.lengths[k : k + 1], offsets=spans.offsets[k : k + 2])
+            counts, *_ = _search(model, work, one, options.hidden, 1, _room(one, 1))
+            goal = int(work.survivors[0])
+            yield Lattice(work.hypotheses, model.choices.ranked, goal) if counts[0] else None
+
+    def _set_up(
+        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
+    ) -> tuple[Model, Workspace]:
         require_range("the size of an n-best list", n, 1, MAX_NBEST)
         longest = int(spans.lengths.max(initial=0))
         require_words(longest, MAX_WORDS)
@@ -85,14 +117,13 @@ class BeamSearch:
         margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)
         model = Model(arcs, choices, weights, self.beam, margin, len(options.turns) > 0)
         is_jump = np.arange(len(weights.jumps)) != len(weights.jumps) // 2
-        work = _workspace(spans, self.beam, weights.jumps - _JUMP_DREAD * weights.prior * is_jump)
-        room = 4 * n * (longest + 1)
-        while room <= _MOST_ROOM:
-            counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)
-            if counts.min(initial=0) != NONE:
-                return Derivations(offsets_of(counts), scores, offsets_of(lengths), steps)
-            room *= 4
-        raise TooLargeError(f"too many derivations say the same to list {n:,}; ask for fewer")
+        jumps = weights.jumps - _JUMP_DREAD * weights.prior * is_jump
+        return model, _workspace(spans, self.beam, jumps)
+
+
+def _room(spans: Spans, n: int) -> int:
+    """A first guess at the links that n paths need. For one path it is always enough."""
+    return 4 * n * (int(spans.lengths.max(initial=0)) + 1)
 
 
 def require_words(words: int, limit: int, setting: str = "") -> None:

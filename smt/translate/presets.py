@@ -1,6 +1,7 @@
 """The recipes that `train` offers. Each fills the same `NoisyChannel` with different tables."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from smt.base.checkpoints import Checkpoints
 from smt.base.progress import log
 from smt.base.storage import Record
 from smt.channels.distortion import distortion_limit
+from smt.channels.guesses import GUESS_FEATURE, GUESS_WEIGHT
 from smt.channels.phrases.table import INITIAL_WEIGHTS, phrase_channel
 from smt.channels.stored import StoredChannel
 from smt.channels.words import FAINT_LINK, word_channel
@@ -19,6 +21,8 @@ from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
 from smt.text.corpus import Corpus
 from smt.translate.data import TrainingData
+from smt.translate.dev import DevSet
+from smt.translate.networks import add_networks
 from smt.translate.priors import PriorRecipe
 from smt.tuning.tuner import Tuned, tune_weights
 
@@ -56,7 +60,7 @@ class Job:
             links = joint.align(x, t, threshold)
             return {"links": links._asdict(), "perplexities": joint.perplexities}
 
-        aligned = self.checkpoints.stage("Aligning", align, dict, dict)
+        aligned: Record = self.checkpoints.stage("Aligning", align, dict, dict)
         history = self.notes["em_perplexity"] = {}
         for name, perplexity in aligned["perplexities"]:
             history.setdefault(name, []).append(perplexity)
@@ -70,6 +74,17 @@ class Job:
         )
         prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)
         return prior
+
+    def tune(
+        self, model: NoisyChannel, dev: DevSet, name: str = "Tuning"
+    ) -> tuple[NoisyChannel, Record]:
+        tuned = self.checkpoints.stage(
+            name,
+            lambda: tune_weights(model, list(dev.source), list(dev.target), self.seed),
+            Tuned._asdict,
+            lambda record: Tuned(**record),
+        )
+        return model.with_weights(tuned.weights), {"tuning_bleu": tuned.history}
 
 
 def classic(job: Job) -> tuple[NoisyChannel, Record]:
@@ -85,7 +100,7 @@ def classic(job: Job) -> tuple[NoisyChannel, Record]:
     return NoisyChannel(job.train_prior(t), channel, search=search), {}
 
 
-def standard(job: Job) -> tuple[NoisyChannel, Record]:
+def standard(job: Job, with_networks: bool = False) -> tuple[NoisyChannel, Record]:
     """Phrases, a longer prior and tuned weights."""
     data, links = job.data, job.links(_PHRASE_LINK)
     needed = distortion_limit(data.source.sentences, data.target.sentences, links)
@@ -101,26 +116,36 @@ def standard(job: Job) -> tuple[NoisyChannel, Record]:
             StoredChannel.to_record,
             lambda record: StoredChannel.from_record(record, t.vocabulary),
         )
+        channel = replace(channel, guesses=True)
         prior = job.train_prior(t, f"Prior{suffix}", is_lean=needed >= _FAR)
-        return NoisyChannel(prior, channel, weights=weights, search=default_search(limit))
+        return NoisyChannel(
+            prior,
+            channel,
+            weights={GUESS_FEATURE: GUESS_WEIGHT} | weights,
+            search=default_search(limit),
+        )
 
     everything = np.arange(len(data.source))
     if (dev := data.dev) is None:
         log.info("Too few pairs to hold some out for tuning, so the weights are the usual ones.")
         return build(everything, INITIAL_WEIGHTS), {}
     model = build(np.delete(everything, data.held_out), INITIAL_WEIGHTS)
-    tuned = job.checkpoints.stage(
-        "Tuning",
-        lambda: tune_weights(model, list(dev.source), list(dev.target), job.seed),
-        Tuned._asdict,
-        lambda record: Tuned(**record),
-    )
-    model = NoisyChannel(model.prior, model.channel, weights=tuned.weights, search=model.search)
-    report = {"tuning_bleu": tuned.history} | dev.score(model, data.orthographies)
+    model, report = job.tune(model, dev)
+    if with_networks:
+        model = add_networks(model, data, job.seed, job.checkpoints, job.notes)
+        model, more = job.tune(model, dev, "Tuning the networks")
+        report["tuning_bleu"] += more["tuning_bleu"]
+    report |= dev.score(model, data.orthographies)
     if len(data.held_out):  # They have done their work, and the model may learn from them too.
-        model = build(everything, tuned.weights, " from all pairs")
+        settings = {"weights": model.weights, "search": model.search, "rescorer": model.rescorer}
+        model = build(everything, INITIAL_WEIGHTS, " from all pairs")
+        model = NoisyChannel(model.prior, model.channel, **settings)
     return model, report
 
 
-PRESETS = {"standard": (standard, 5), "classic": (classic, 3)}
+PRESETS = {
+    "standard": (standard, 5),
+    "best": (partial(standard, with_networks=True), 5),
+    "classic": (classic, 3),
+}
 """Each preset's recipe, and the order of its prior."""

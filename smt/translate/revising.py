@@ -157,7 +157,7 @@ class Reviser:
     def _promising(self, sentence: Sentence, span: Span) -> list[tuple[str, ...]]:
         """The options that the search itself ranks highest for the span, out of context."""
         model = self._model
-        proposals, words = model.decoder.prepare([sentence.words])
+        proposals, words, _ = model.decoder.prepare([sentence.words])
         spans, options = proposals.spans, proposals.options
         features = np.array([model.weights[name] for name in model.channel.feature_names])
         weights = Weights(model.weights["prior"], features, np.zeros(2 * ORIENTATIONS), np.zeros(1))

@@ -13,6 +13,7 @@ from smt.channels.stored import StoredChannel
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.model.paragraphs import best_combinations
+from smt.model.rescoring import Rescorer
 from smt.search.beam import BeamSearch
 from smt.text.lines import Text, read_batches, read_lines
 from smt.text.markup import placeholders
@@ -132,6 +133,8 @@ class Translator(Saved):
         }
         if channel.hidden is not prior.vocabulary:
             record["hidden"] = channel.hidden.to_record()
+        if self.model.rescorer:
+            record["rescorer"] = self.model.rescorer.to_record()
         if self.memory:
             record["memory"] = self.memory._asdict()
         return record
@@ -143,8 +146,13 @@ class Translator(Saved):
             Vocabulary.from_record(record["hidden"]) if "hidden" in record else prior.vocabulary
         )
         channel = StoredChannel.from_record(record["channel"], hidden)
-        search = BeamSearch(**record["search"])
-        model = NoisyChannel(prior, channel, weights=record["weights"], search=search)
+        search, weights, saved = (
+            BeamSearch(**record["search"]),
+            record["weights"],
+            record.get("rescorer"),
+        )
+        rescorer = Rescorer.from_record(saved, channel.observed) if saved else None
+        model = NoisyChannel(prior, channel, weights=weights, search=search, rescorer=rescorer)
         source, target = (Orthography.from_record(record[side]) for side in ("source", "target"))
         memory = Memory.from_record(record["memory"]) if "memory" in record else None
         return cls(model, source, target, record["training"], memory)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Floats, Ids, offsets_of, row_of_each
+from smt.base.arrays import Doubles, Flags, Floats, Ids, offsets_of, row_of_each
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
 from smt.base.packing import Packed
@@ -19,6 +19,7 @@ from smt.channels.unknown import UNKNOWN_FEATURE
 from smt.metrics.statistics import bleu, bleu_statistics
 from smt.model.noisy_channel import NoisyChannel, in_batches
 from smt.model.sequences import Batch, hidden_sentences
+from smt.search.beam import BeamSearch
 from smt.search.features import PRIOR
 from smt.text.corpus import Corpus, Sentences
 from smt.text.vocabulary import UNKNOWN
@@ -26,6 +27,7 @@ from smt.tuning.mira import Pool, mira
 
 ROUNDS = 5
 
+_RESCORING_ROUNDS = 2
 _CANDIDATES = 100  # For each sentence in each round.
 _EPOCHS, _RUNS = 20, 2
 _STEP_SIZE, _DECAY = 0.01, 0.999
@@ -36,6 +38,18 @@ _BATCH_WORDS = 1000
 class Tuned(NamedTuple):
     weights: dict[str, float]
     history: list[float]  # BLEU over tokens at the start of each round.
+
+
+class _Plan(NamedTuple):
+    is_free: Flags
+    is_held: Flags  # These keep their weights. Their weighted sum takes the prior's place.
+    search: BeamSearch
+    n: int
+    rounds: int
+
+    @property
+    def lead(self) -> int:
+        return int(self.is_held.any())
 
 
 class _Candidates(NamedTuple):
@@ -49,25 +63,29 @@ def tune_weights(
     observed: Sequence[Sequence[str]],
     references: Sequence[Sequence[str]],
     seed: int = 0,
-    rounds: int = ROUNDS,
+    rounds: int | None = None,
 ) -> Tuned:
-    """Weights that raise the BLEU of the model's output. The prior's weight stays at 1."""
-    batches = list(in_batches(observed, _BATCH_WORDS))
+    """Weights that raise the BLEU of the model's output. The prior's weight stays at 1.
+
+    Of a model with a rescorer, only the rescorer's weights are tuned: the others drive the search,
+    which must still find good sentences by itself.
+    """
+    batches = list(in_batches(observed, min(_BATCH_WORDS, model.batch_words)))
     bounds = list(pairwise(offsets_of(list(map(len, batches))).tolist()))
     prepared = run_all(model.decoder.prepare, batches)
     wanted = [_in_ids_of(b, references[slice(*at)]) for b, at in zip(prepared, bounds, strict=True)]
-    weights = np.array(list(model.weights.values()))
-    is_free = np.array([name != UNKNOWN_FEATURE for name in model.weights])
-    search = model.search.with_beam(max(model.search.beam // 2, 1))
+    weights, plan = np.array(list(model.weights.values())), _plan(model)
 
     def decode(k: int) -> _Candidates:
-        derivations, features = model.decoder.search(prepared[k], weights, search, _CANDIDATES)
+        derivations, features = model.decoder.search(prepared[k], weights, plan.search, plan.n)
         outputs = hidden_sentences(prepared[k].proposals, derivations)
         statistics = bleu_statistics(outputs, derivations.lists, wanted[k])
         sentences = bounds[k][0] + row_of_each(derivations.lists)
-        return _Candidates(sentences, features[:, is_free].astype(np.float32), statistics)
+        held = [np.vecdot(features[:, plan.is_held], weights[plan.is_held])] * plan.lead
+        free = np.column_stack([*held, features[:, plan.is_free]])
+        return _Candidates(sentences, free.astype(np.float32), statistics)
 
-    random, history = np.random.default_rng(seed), []
+    random, history, rounds = np.random.default_rng(seed), [], rounds or plan.rounds
     found: list[_Candidates] = []
     for round_ in range(rounds):
         latest = run_all(decode, range(len(prepared)))
@@ -76,8 +94,19 @@ def tune_weights(
         history.append(bleu(np.sum([_best_of(candidates) for candidates in latest], axis=0)))
         log.info("Tuning round %d of %d: BLEU %.1f on tokens", round_ + 1, rounds, history[-1])
         found = [_distinct(found + latest)]
-        weights[is_free] = _optimise(_pool(found[0]), weights[is_free], random)
+        start = np.append([1.0] * plan.lead, weights[plan.is_free])
+        weights[plan.is_free] = _optimise(_pool(found[0]), start, random)[plan.lead :]
     return Tuned(dict(zip(model.weights, weights.tolist(), strict=True)), history)
+
+
+def _plan(model: NoisyChannel) -> _Plan:
+    names = np.array(list(model.weights))
+    is_tunable = names != UNKNOWN_FEATURE
+    if rescorer := model.rescorer:
+        is_free, n = np.isin(names, rescorer.feature_names), rescorer.paths(model.search)
+        return _Plan(is_free, is_tunable & ~is_free, model.search, n, _RESCORING_ROUNDS)
+    search = model.search.with_beam(max(model.search.beam // 2, 1))
+    return _Plan(is_tunable, np.zeros_like(is_tunable), search, _CANDIDATES, ROUNDS)
 
 
 def _in_ids_of(batch: Batch, references: Sequence[Sequence[str]]) -> Sentences:

@@ -1,0 +1,26 @@
+"""Making new tables of options out of old ones."""
+
+import numpy as np
+
+from smt.base.arrays import Array, Offsets, take_rows
+from smt.options import Options
+
+
+def take_options(options: Options, rows: Array, groups: Offsets) -> Options:
+    """These options, in these new groups."""
+    tokens, offsets = take_rows(options.offsets, rows)
+    turns = options.turns[rows] if len(options.turns) else options.turns
+    words = options.hidden[tokens], options.links[tokens]
+    return Options(groups, offsets, *words, options.features[rows], turns, options.copied[rows])
+
+
+def join_options(first: Options, second: Options) -> Options:
+    """The groups of one table and then those of another."""
+    shifted = second._replace(
+        groups=second.groups[1:] + first.groups[-1], offsets=second.offsets[1:] + first.offsets[-1]
+    )
+    return Options(*(append(a, b) for a, b in zip(first, shifted, strict=True)))
+
+
+def append(array: Array, more: Array | list[int]) -> Array:
+    return np.concatenate([array, np.asarray(more, array.dtype)])

@@ -1,0 +1,95 @@
+"""Options for a word that has none: those of its pieces, in a row (see `text.compounds`).
+
+Each such guess stands beside the word's copy and pays the same charge for being unknown. It has
+the sum of its pieces' features, and one more, `guess`, whose weight says how far to trust it.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, product
+
+import numpy as np
+
+from smt.base.arrays import Ids, offsets_of, row_of_each
+from smt.channels.editing import join_options, take_options
+from smt.channels.unknown import COPY_SCORE, Place, copies_of, offer, unserved
+from smt.options import Options, Proposals
+from smt.text.compounds import CompoundSplitter
+from smt.text.vocabulary import UNKNOWN, Vocabulary
+
+GUESS_FEATURE = "guess"
+GUESS_WEIGHT = (
+    10.0  # Before tuning. A copy pays nothing for its channel features, and a guess does.
+)
+
+_TRIED = (0, 12, 5, 3, 2)  # The options of each piece that are combined, by the number of pieces.
+
+
+class Guesser:
+    """`options_of` gives a group for each of some distinct observed words, the best first."""
+
+    def __init__(self, observed: Vocabulary, options_of: Callable[[Ids], Options]) -> None:
+        self._observed, self._options_of = observed, options_of
+        self._splitter = CompoundSplitter(observed)
+
+    def serve(
+        self, proposals: Proposals, sentences: Sequence[Sequence[str]], copy: Sequence[float]
+    ) -> Proposals:
+        """As `pass_unknown_words`, with guesses too. The two new features come last."""
+        proposals = proposals._replace(options=_widened(proposals.options, 0, 0))
+        places: list[Place] = unserved(proposals.spans)
+        if not (words := [sentences[k][at] for k, at in places]):
+            return proposals
+        features = np.tile([*copy, 0, COPY_SCORE], (len(words), 1))
+        proposals, copies = copies_of(proposals, [[word] for word in words], features)
+        guesses = self._guesses(words, proposals.vocabulary)
+        owners = np.append(row_of_each(copies.groups), row_of_each(guesses.groups))
+        rows = np.argsort(owners, kind="stable")
+        both = take_options(join_options(copies, guesses), rows, offsets_of(np.bincount(owners)))
+        return offer(proposals, places, both)
+
+    def _guesses(self, words: list[str], hidden: Vocabulary) -> Options:
+        """A group for each word. One that the hidden language has too, as a name does, gets none."""
+        is_new = (hidden.ids(words) == UNKNOWN).tolist()
+        splits = [
+            self._splitter.split(w) if new else () for w, new in zip(words, is_new, strict=True)
+        ]
+        pieces = np.unique(np.fromiter(chain.from_iterable(splits), np.int32))
+        options = self._options_of(pieces)
+        bounds = options.groups.tolist()
+        rivals = dict(zip(pieces.tolist(), map(range, bounds, bounds[1:]), strict=False))
+
+        def combinations(word: str, split: tuple[int, ...]) -> list[tuple[int, ...]]:
+            rows = [rivals[piece][: _TRIED[len(split)]] for piece in split]
+            if not (split and all(rows)):
+                return []
+            # What stands for itself is a name, and another spelling is another name: Ann, Anna.
+            spelt = zip(self._observed.spell(np.array(split)), rows, strict=True)
+            firsts = ((piece, options.hidden[options.offsets[row[0]]]) for piece, row in spelt)
+            is_name = "-" not in word and all(hidden[first] == piece for piece, first in firsts)
+            return [] if is_name else list(product(*rows))
+
+        return _in_a_row(options, list(map(combinations, words, splits)))
+
+
+def _in_a_row(options: Options, groups: list[list[tuple[int, ...]]]) -> Options:
+    """One option for each tuple of options. It is entered as its first is, and left as its last."""
+    tuples = list(chain.from_iterable(groups))
+    runs = offsets_of(list(map(len, tuples)))
+    parts = take_options(options, np.fromiter(chain.from_iterable(tuples), np.int64), runs)
+    enter, leave = np.hsplit(parts.turns, 2)
+    whole = Options(
+        groups=offsets_of(list(map(len, groups))),
+        offsets=parts.offsets[runs],
+        hidden=parts.hidden,
+        links=np.ones_like(parts.links),
+        features=np.add.reduceat(parts.features, runs[:-1]),
+        turns=np.hstack([enter[runs[:-1]], leave[runs[1:] - 1]]),
+        copied=np.zeros(len(tuples), bool),
+    )
+    return _widened(whole, 1, COPY_SCORE)
+
+
+def _widened(options: Options, guess: float, unknown: float) -> Options:
+    features = np.empty((len(options.copied), options.features.shape[1] + 2), np.float32)
+    features[:, :-2], features[:, -2], features[:, -1] = options.features, guess, unknown
+    return options._replace(features=features)

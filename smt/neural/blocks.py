@@ -1,0 +1,154 @@
+"""The network's shape: an encoder and a decoder, each a stack of residual blocks.
+
+A block turns x into x + dropout(f(normalize(x))). The encoder's output is the *memory* that the
+decoder attends to. The decoder's output, times a word's vector, is that word's score for coming next.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from smt.base.arrays import Floats
+from smt.neural.layers import attend, dropout, linear, normalize, rectify
+from smt.neural.recurrence import recur
+
+Weights = dict[str, Floats]
+Layer = Callable[[Floats], tuple[Floats, Callable[..., Any]]]
+"""As in `layers`, of one argument."""
+
+_WORD_DROPOUT, _BLOCK_DROPOUT = 0.15, 0.2
+
+
+def shapes(width: int) -> dict[str, tuple[int, int]]:
+    """The name and shape of each matrix."""
+    half, square = width // 2, (width, width)
+    recurrent = {"forward": half, "backward": half, "history": width}
+    return {
+        **{f"{name} in": (width, 3 * size) for name, size in recurrent.items()},
+        **{f"{name} on": (size, 3 * size) for name, size in recurrent.items()},
+        **{f"{name} in": (width, 2 * width) for name in ("source", "target")},
+        **{f"{name} out": (2 * width, width) for name in ("source", "target")},
+        **{f"{name} {end}": square for name in ("first", "second") for end in ("in", "out")},
+        "words out": square,
+    }
+
+
+class Pass:
+    """One run through the network. With `random` it drops out, as training does.
+
+    The ways back fill `gradients`. The decoder's must be taken before the encoder's.
+    """
+
+    def __init__(self, weights: Weights, random: np.random.Generator | None = None) -> None:
+        self._weights, self._random = weights, random
+        self.gradients: Weights = {}
+        self.state: Floats | None = None  # The decoder's after its last word, to go on from.
+
+    def encode(self, words: Floats) -> Callable[[], Floats]:
+        """Read word vectors into the memory. Returns the way back to them."""
+        self._memory, back = self._stack([self._both_ways, self._feed_forward("source")])(words)
+        self._d_memory = np.zeros_like(self._memory)
+        return lambda: back(self._d_memory)[0]
+
+    def decode(self, words: Floats) -> tuple[Floats, Callable[..., Any]]:
+        """From each word's vector, the vector that scores the next word."""
+        blocks = (
+            self._history,
+            self._look("first"),
+            self._feed_forward("target"),
+            self._look("second"),
+        )
+        return _chain(self._stack(blocks), _shrink, self._linear("words out"))(words)
+
+    def _stack(self, blocks: Sequence[Layer]) -> Layer:
+        residuals = [_residual(_chain(normalize, f, self._dropout(_BLOCK_DROPOUT))) for f in blocks]
+        return _chain(self._dropout(_WORD_DROPOUT), *residuals, normalize)
+
+    def _both_ways(self, x: Floats) -> tuple[Floats, Callable[..., Any]]:
+        forward, back_forward = self._recurrent("forward")(x)
+        backward, back_backward = self._recurrent("backward")(x[::-1])
+
+        def back(dy: Floats) -> tuple[Floats]:
+            d_forward, d_backward = np.split(dy, 2, axis=-1)
+            return (back_forward(d_forward)[0] + back_backward(d_backward[::-1])[0][::-1],)
+
+        return np.concatenate([forward, backward[::-1]], axis=-1), back
+
+    def _history(self, x: Floats) -> tuple[Floats, Callable[..., Any]]:
+        states, back = self._recurrent("history", self.state)(x)
+        self.state = states[-1]
+        return states, back
+
+    def _look(self, name: str) -> Layer:
+        def at_memory(queries: Floats) -> tuple[Floats, Callable[..., Any]]:
+            found, back_both = attend(queries, self._memory)
+
+            def back(dy: Floats) -> tuple[Floats]:
+                d_queries, d_memory = back_both(dy)
+                self._d_memory += d_memory
+                return (d_queries,)
+
+            return found, back
+
+        return _chain(self._linear(f"{name} in"), at_memory, self._linear(f"{name} out"))
+
+    def _feed_forward(self, name: str) -> Layer:
+        return _chain(self._linear(f"{name} in"), rectify, self._linear(f"{name} out"))
+
+    def _recurrent(self, name: str, first: Floats | None = None) -> Layer:
+        return _chain(self._linear(f"{name} in"), self._weighted(recur, f"{name} on", first))
+
+    def _linear(self, name: str) -> Layer:
+        return self._weighted(linear, name)
+
+    def _weighted(self, layer: Callable[..., Any], name: str, *more: Any) -> Layer:
+        def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+            y, back_both = layer(x, self._weights[name], *more)
+
+            def back(dy: Floats) -> tuple[Floats]:
+                dx, self.gradients[name] = back_both(dy)
+                return (dx,)
+
+            return y, back
+
+        return apply
+
+    def _dropout(self, rate: float) -> Layer:
+        if self._random is None:
+            return _chain()
+        seed = int(self._random.integers(2**31))
+        return lambda x: dropout(x, rate, seed)
+
+
+def _chain(*layers: Layer) -> Layer:
+    """One after another: the chain rule."""
+
+    def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+        backs = []
+        for layer in layers:
+            x, way_back = layer(x)
+            backs.append(way_back)
+
+        def back(dy: Floats) -> tuple[Floats]:
+            while backs:
+                (dy,) = backs.pop()(dy)
+            return (dy,)
+
+        return x, back
+
+    return apply
+
+
+def _shrink(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    """So that a word's score, a sum over the width, starts small and changes slowly."""
+    scale = np.float32(2 / np.sqrt(x.shape[-1]))
+    return x * scale, lambda dy: (dy * scale,)
+
+
+def _residual(layer: Layer) -> Layer:
+    def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+        y, back = layer(x)
+        return x + y, lambda dy: (dy + back(dy)[0],)
+
+    return apply
