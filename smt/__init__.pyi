@@ -6,11 +6,14 @@ from .aligner.aligner import Aligner as Aligner
 from .aligner.alignment import Alignment as Alignment
 from .aligner.evaluation import evaluate_links as evaluate_links
 from .aligner.filtering import filter_pairs as filter_pairs
+from .base.budget import use_memory as use_memory
 from .base.errors import InputError as InputError
 from .base.errors import MissingExtraError as MissingExtraError
 from .base.errors import ModelError as ModelError
 from .base.errors import SmtError as SmtError
 from .base.parallel import use_threads as use_threads
+from .base.shards import use_cluster as use_cluster
+from .base.work import use_work_folder as use_work_folder
 from .channels.counts import BagChannel as BagChannel
 from .channels.explicit import FunctionChannel as FunctionChannel
 from .channels.explicit import TableChannel as TableChannel

@@ -18,7 +18,7 @@ from smt.base.lanes import LANES
 from smt.text.corpus import Sentences
 
 # Shards depend on the corpus alone, so that sums come out the same on any number of threads.
-_SHARDS = 24
+SHARDS = 24
 _FEWEST_CELLS, _MOST_CELLS = 1 << 20, 1 << 23
 _AHEAD = 6
 
@@ -40,9 +40,10 @@ class Grids(NamedTuple):
         cells[-LANES:] = 0
         return cells
 
-    def shard_cuts(self) -> list[tuple[int, int]]:
+    def shard_cuts(self, wanted: int = SHARDS) -> list[tuple[int, int]]:
+        """About `wanted` shards, unless they would be very small or very large."""
         cells = int(self.offsets[-1])
-        shards = max(min(cells // _FEWEST_CELLS, _SHARDS), cells // _MOST_CELLS, 1)
+        shards = max(min(cells // _FEWEST_CELLS, wanted), cells // _MOST_CELLS, 1)
         shards += shards % 2 if shards > 1 else 0  # An odd one out would leave a core idle.
         return even_cuts(self.offsets, cells // shards + 1) or [(0, 0)]
 

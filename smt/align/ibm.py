@@ -23,8 +23,9 @@ from smt.align.positions import Counts, Diagonal, Positions, PositionTable, Unif
 from smt.align.tables import Table, margins, sum_tables
 from smt.base.arrays import Doubles, Floats
 from smt.base.errors import InputError, require_range
-from smt.base.parallel import imap, run_all
+from smt.base.parallel import run_all
 from smt.base.progress import log
+from smt.base.shards import map_shards
 from smt.base.storage import Record
 from smt.estimation import estimate_sparse
 from smt.text.corpus import Corpus, CorpusLike, Sentences
@@ -208,7 +209,8 @@ class IbmModel:
 
     def _expect(self, grids: Grids, use: Callable[[_Expectation], Result]) -> Iterator[Result]:
         """The E-step on each shard, and what `use` makes of it."""
-        return imap(lambda cut: use(self._expectation(grids.between(*cut))), grids.shard_cuts())
+        shards = (grids.between(*cut) for cut in grids.shard_cuts())
+        return map_shards(lambda shard: use(self._expectation(shard)), shards)
 
     def _expectation(self, shard: Grids) -> _Expectation:
         is_untrained = len(self.lexicon.values) == 0

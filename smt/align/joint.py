@@ -4,8 +4,10 @@ It is deterministic EM over one table of link counts for each length of word pre
 `association` for how words are scored and `agreement` for the E-step.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from smt.align.agreement import DIAGONAL, FINAL, FIRST_CELL, HMM, Direction, expect
 from smt.align.association import Evidence, new_scratch
 from smt.align.forms import WordForms
-from smt.align.grid import Grids, RowsByWord, count, gather
+from smt.align.grid import SHARDS, Grids, RowsByWord, count, gather
 from smt.align.jumps import Jumps, no_counts, pooled
 from smt.align.language import Language
 from smt.align.links import Links
@@ -23,13 +25,16 @@ from smt.align.tables import Table, margins, merged, sum_tables
 from smt.align.trellis import new_trellis, stride_for
 from smt.base.arrays import Array, Doubles, Floats
 from smt.base.lanes import LANES
-from smt.base.parallel import imap, run_all
+from smt.base.parallel import run_all
 from smt.base.progress import progress_bar
+from smt.base.shards import map_shards
 from smt.base.storage import Record
+from smt.base.work import Parcel, Shelf
 from smt.text.corpus import CorpusLike
 
 Result = TypeVar("Result")
 OwnWeights = tuple[Array, Floats]  # The cells of a shard that got weight, and how much.
+Forms = tuple[WordForms, WordForms]
 
 _STAGES = (DIAGONAL,) * 3 + (HMM,) * 3
 # Prefix lengths. Only a small corpus gains from the very short ones.
@@ -43,10 +48,7 @@ class _Text(NamedTuple):
     """Sentence pairs, and the forms of their words."""
 
     grids: Grids
-    forms: tuple[WordForms, WordForms]
-
-    def shards(self) -> list["_Text"]:
-        return [_Text(self.grids.between(*cut), self.forms) for cut in self.grids.shard_cuts()]
+    forms: Forms
 
     def rows(self, level: int, height: int) -> RowsByWord:
         rows, columns = (
@@ -65,6 +67,21 @@ class _Pass(NamedTuple):
     directions: tuple[Direction, Direction]
 
 
+class _Shard(NamedTuple):
+    """What EM keeps from pass to pass, perhaps in the work folder."""
+
+    grids: Parcel[Grids]
+    own: Parcel[OwnWeights]
+
+
+class _Tally(NamedTuple):
+    """A shard's expected counts, apart from its table of links."""
+
+    jumps: Doubles  # [direction, taken or predicted, class, range]
+    log_ratio: float
+    own: Parcel[OwnWeights]
+
+
 @dataclass(frozen=True, eq=False)
 class JointModel:
     source: Language
@@ -76,7 +93,11 @@ class JointModel:
 
     @classmethod
     def train(
-        cls, source: CorpusLike, target: CorpusLike, dictionary: Sequence[tuple[str, str]] = ()
+        cls,
+        source: CorpusLike,
+        target: CorpusLike,
+        dictionary: Sequence[tuple[str, str]] = (),
+        shelf: Shelf | None = None,
     ) -> Self:
         """Learn from tokenised pairs. A `dictionary` entry counts as a few short pairs more."""
         x, y = paired(source, target)
@@ -87,36 +108,46 @@ class JointModel:
         is_small = len(x.sentences.ids) + len(y.sentences.ids) < 2 * _SMALL_WORDS
         lengths = _SMALL_PREFIXES if is_small else _LARGE_PREFIXES
         (left, x_forms), (right, y_forms) = (Language.untrained(side, lengths) for side in (x, y))
-        model, text = (
-            cls(left, right),
-            _Text(Grids.of(x.sentences, y.sentences), (x_forms, y_forms)),
-        )
-        shards = text.shards()
-        own = [_NO_WEIGHTS] * len(shards)
+        model, grids = cls(left, right), Grids.of(x.sentences, y.sentences)
+        shelf, forms = shelf or Shelf(math.inf), (x_forms, y_forms)
+        shards = [
+            _Shard(shelf.put(grids.between(*cut)), Parcel(_NO_WEIGHTS))
+            for cut in grids.shard_cuts()
+        ]
         # A large corpus can spare its faint weights, and could not afford to keep them.
-        faint = float(np.clip(2e-9 * text.grids.offsets[-1], 1e-3, 0.1))
+        faint = float(np.clip(2e-9 * grids.offsets[-1], 1e-3, 0.1))
         with progress_bar("Aligning", len(_STAGES), "passes") as advance:
             for stage in _STAGES:
-                model = model._improved(shards, own, stage, faint)
+                e_step = partial(model._count, forms, stage, faint, shelf)
+                links, jumps, log_ratio = _add_up(map_shards(e_step, shards), shards)
+                model = replace(model, counts=())  # The old tables make room for the new.
+                del e_step
+                model = model._with_counts(links, forms)
+                model = model._with_jumps(jumps, log_ratio) if stage == HMM else model
                 advance(1)
         return model
 
     def posteriors(
-        self, source: CorpusLike, target: CorpusLike, use: Callable[[Posteriors], Result]
+        self,
+        source: CorpusLike,
+        target: CorpusLike,
+        use: Callable[[Posteriors], Result],
+        shards: int = SHARDS,
     ) -> Iterator[Result]:
         """`use` of each shard's posteriors, in order, computed on all threads."""
         x, y = paired(source, target)
         forms = self.source.prefixes.forms(x.vocabulary), self.target.prefixes.forms(y.vocabulary)
 
-        def infer(shard: _Text) -> Result:
-            grids, found = shard.grids, self._expect(shard, _NO_WEIGHTS, FINAL)
+        def infer(grids: Grids) -> Result:
+            found = self._expect(_Text(grids, forms), _NO_WEIGHTS, FINAL)
             backward, forward = found.cells
             words = np.maximum(grids.rows.lengths + grids.columns.lengths, 1)
             confidence = forward * backward
             np.sqrt(confidence, out=confidence)
             return use(Posteriors(grids, forward, backward, confidence, found.logs.sum(1) / words))
 
-        return imap(infer, _Text(Grids.of(x.sentences, y.sentences), forms).shards())
+        whole = Grids.of(x.sentences, y.sentences)
+        return map_shards(infer, (whole.between(*cut) for cut in whole.shard_cuts(shards)))
 
     def align(self, source: CorpusLike, target: CorpusLike, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence passes the threshold."""
@@ -155,37 +186,27 @@ class JointModel:
         logs = expect(evidence, grids.offsets, scratch, directions, stage, cells)
         return _Pass(cells[:, :size], logs, rows[-1], directions)
 
-    def _improved(
-        self, shards: list[_Text], own: list[OwnWeights], stage: int, faint: float
-    ) -> Self:
-        """One pass of EM. Each shard's entry in `own` is replaced by the weights it gives now."""
+    def _count(
+        self, forms: Forms, stage: int, faint: float, shelf: Shelf, shard: _Shard
+    ) -> tuple[Table, _Tally]:
+        """The E-step on one shard."""
+        found = self._expect(_Text(shard.grids.open(), forms), shard.own.open(), stage)
+        weights, tally = found.cells[0], self.source.jumps.tally
+        kept = np.flatnonzero(weights > faint)
+        own = shelf.put((kept.astype(np.uint32), weights[kept]))
+        directions = found.directions if stage == HMM else ()
+        jumps = np.array([(tally(d.taken), tally(d.predicted)) for d in directions])
         shape = len(self.source.seen), len(self.target.seen)
-        jump_counts = np.zeros((len(shards), 2, 2, *self.source.jumps.weights.shape))
-        log_ratios = np.zeros(len(shards))
+        links = count(found.longest_rows, weights, faint / 10, *shape)
+        return links, _Tally(jumps, found.logs.sum(), own)
 
-        def count_shard(k: int) -> Table:
-            found = self._expect(shards[k], own[k], stage)
-            weights, log_ratios[k] = found.cells[0], found.logs.sum()
-            kept = np.flatnonzero(weights > faint)
-            own[k] = kept.astype(np.uint32), weights[kept]
-            if stage == HMM:
-                tally = self.source.jumps.tally
-                jump_counts[k] = [(tally(d.taken), tally(d.predicted)) for d in found.directions]
-            return count(found.longest_rows, weights, faint / 10, *shape)
-
-        model = self._with_counts(
-            sum_tables(imap(count_shard, range(len(shards)))), shards[0].forms
-        )
-        if stage != HMM:
-            return model
+    def _with_jumps(self, counts: Doubles, log_ratio: float) -> Self:
         target, source = (
             replace(side, jumps=pooled(side.jumps, taken, predicted, _CLASS_STRENGTH))
-            for side, (taken, predicted) in zip(
-                (model.target, model.source), jump_counts.sum(axis=0), strict=True
-            )
+            for side, (taken, predicted) in zip((self.target, self.source), counts, strict=True)
         )
-        history = *self.perplexities, ("hmm", self._perplexity(log_ratios.sum()))
-        return replace(model, source=source, target=target, perplexities=history)
+        history = *self.perplexities, ("hmm", self._perplexity(log_ratio))
+        return replace(self, source=source, target=target, perplexities=history)
 
     def _perplexity(self, log_ratio: float) -> float:
         """The E-step's likelihood is relative to that of words drawn by their frequency."""
@@ -193,7 +214,7 @@ class JointModel:
         independent = sum((seen * np.log(seen / seen.sum())).sum() for seen in counts)
         return float(np.exp(-(log_ratio + independent) / sum(seen.sum() for seen in counts)))
 
-    def _with_counts(self, longest: Table, forms: tuple[WordForms, WordForms]) -> Self:
+    def _with_counts(self, longest: Table, forms: Forms) -> Self:
         """Counts between the longest prefixes give those between the shorter ones."""
 
         def at(level: int) -> Table:
@@ -204,7 +225,25 @@ class JointModel:
         counts = (*run_all(at, range(len(forms[0].prefixes) - 1)), longest)
         x, y = zip(*run_all(margins, counts), strict=True)
         links = float(x[-1].sum())
-        return type(self)(self.source.with_links(x), self.target.with_links(y), counts, links)
+        source, target = self.source.with_links(x), self.target.with_links(y)
+        return replace(self, source=source, target=target, counts=counts, links=links)
+
+
+def _add_up(
+    results: Iterator[tuple[Table, _Tally]], shards: list[_Shard]
+) -> tuple[Table, Doubles, float]:
+    """The links, jumps and log ratio of all shards, each of which takes its new own weights."""
+    jumps, log_ratios = [], []
+
+    def tables() -> Iterator[Table]:
+        for k, (table, tally) in enumerate(results):
+            shards[k].own.discard()
+            shards[k] = shards[k]._replace(own=tally.own)
+            jumps.append(tally.jumps)
+            log_ratios.append(tally.log_ratio)
+            yield table
+
+    return sum_tables(tables()), np.sum(jumps, axis=0), float(np.sum(log_ratios))
 
 
 def _direction(jumps: Jumps, longest: int) -> Direction:

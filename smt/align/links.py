@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from smt.align.grid import Grids
-from smt.base.arrays import Flags, Floats, Ids, Offsets, offsets_of, row_of_each, take_rows
+from smt.base.arrays import Flags, Floats, Ids, Offsets, offsets_of, row_of_each
 from smt.base.jit import kernel
+from smt.base.ragged import copy_ranges
 
 
 class Links(NamedTuple):
@@ -38,8 +39,15 @@ class Links(NamedTuple):
 
     def take(self, pairs: Offsets) -> "Links":
         """The links of the pairs with these indices."""
-        rows, offsets = take_rows(self.offsets, pairs)
-        return Links(offsets, self.source[rows], self.target[rows], self.confidence[rows])
+        starts = self.offsets[pairs]
+        columns, offsets = copy_ranges(self[1:], starts, self.offsets[pairs + 1] - starts)
+        return Links(offsets, *columns)
+
+    def between(self, first: int, last: int) -> "Links":
+        """The links of pairs first..last - 1, sharing our arrays."""
+        offsets = self.offsets[first : last + 1]
+        own = slice(offsets[0], offsets[-1])
+        return Links(offsets - offsets[0], self.source[own], self.target[own], self.confidence[own])
 
     def where(self, keep: Flags) -> "Links":
         offsets = offsets_of(keep)[self.offsets]

@@ -15,13 +15,18 @@ def paired(source: CorpusLike, target: CorpusLike) -> tuple[Corpus, Corpus]:
     sides = source, target
     if len(sides[0]) != len(sides[1]):
         raise InputError(f"the sides differ: {len(sides[0]):,} and {len(sides[1]):,} sentences")
-    longer = np.maximum(sides[0].sentences.lengths, sides[1].sentences.lengths)
+    check_lengths(*sides)
+    return sides
+
+
+def check_lengths(source: Corpus, target: Corpus, before: int = 0) -> None:
+    """`before` is the number of pairs that come before these."""
+    longer = np.maximum(source.sentences.lengths, target.sentences.lengths)
     if longer.max(initial=0) > MAX_WORDS:
         raise InputError(
-            f"pair {longer.argmax() + 1} has {longer.max():,} words on one side; "
+            f"pair {before + longer.argmax() + 1} has {longer.max():,} words on one side; "
             f"the limit for aligning is {MAX_WORDS:,}"
         )
-    return sides
 
 
 def trainable(source: Corpus, target: Corpus) -> tuple[Corpus, Corpus]:

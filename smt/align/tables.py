@@ -9,7 +9,7 @@ import numpy as np
 from smt.base.arrays import Doubles, Floats, Ids, Offsets, even_cuts, offsets_of
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
-from smt.base.parallel import run_all
+from smt.base.parallel import imap
 from smt.base.storage import Record
 
 _SUMMED_AT_ONCE = 8
@@ -27,6 +27,10 @@ class Table(NamedTuple):
     @classmethod
     def empty(cls, rows: int, width: int) -> "Table":
         return cls(np.zeros(rows + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, "f4"), width)
+
+    @property
+    def nbytes(self) -> int:
+        return self.offsets.nbytes + self.columns.nbytes + self.values.nbytes
 
     def row(self, row: int) -> tuple[Ids, Floats]:
         start, end = self.offsets[row : row + 2]
@@ -50,6 +54,7 @@ def sum_tables(tables: Iterable[Table]) -> Table:
     total = next(tables)
     while more := list(islice(tables, _SUMMED_AT_ONCE)):
         total = _sum([total, *more])
+        more.clear()
     return total
 
 
@@ -93,9 +98,14 @@ def _sum(tables: list[Table]) -> Table:
     padding = [Table.empty(len(tables[0].offsets) - 1, width)] * (_SUMMED_AT_ONCE + 1 - len(tables))
     terms = (*tables, *padding)  # Each length of tuple would be compiled separately.
     cuts = even_cuts(np.sum([table.offsets for table in tables], axis=0), _PIECE)
-    pieces = run_all(lambda cut: _sum_rows(terms, *cut), cuts)
-    sizes, columns, values = map(np.concatenate, zip(*pieces, strict=True))
-    return Table(offsets_of(sizes), columns, values, width)
+    # Room for the most there can be, which costs nothing until it is written.
+    room, size, sizes = sum(len(table.values) for table in tables), 0, []
+    columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
+    for piece in imap(lambda cut: _sum_rows(terms, *cut), cuts):
+        start, size = size, size + len(piece[1])
+        columns[start:size], values[start:size] = piece[1:]
+        sizes.append(piece[0])
+    return Table(offsets_of(np.concatenate(sizes)), columns[:size], values[:size], width)
 
 
 @kernel
@@ -128,4 +138,4 @@ def _merge(table: Table, members: Ids, groups: Offsets, new_column: Ids, width: 
                 size = accumulate(sums, columns, size, column, table.values[k])
         drain(sums, columns, values, offsets[group], size)
         offsets[group + 1] = size
-    return Table(offsets, columns[:size].copy(), values[:size].copy(), width)
+    return Table(offsets, columns[:size], values[:size], width)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import cached_property, partial
+from itertools import chain, islice, pairwise, starmap
 from typing import TypeVar
 
 import numpy as np
@@ -12,16 +13,22 @@ from smt.align.links import Links
 from smt.align.posteriors import Posteriors
 from smt.aligner.alignment import Alignment, Link
 from smt.aligner.both_ways import BothWays
+from smt.aligner.chunks import Chunk, Encoded, chunks_of, encode, without_long
 from smt.aligner.dictionary import MIN_COUNT, MIN_STRENGTH, Entry, extract_dictionary
 from smt.aligner.pharaoh import format_links
 from smt.aligner.rules import Rule
 from smt.aligner.sides import Side, one_sentence
+from smt.base import budget
 from smt.base.arrays import Doubles
 from smt.base.errors import InputError
+from smt.base.parallel import use_threads
+from smt.base.shards import map_shards
 from smt.formats.pairs import Bitext
 from smt.text.corpus import Corpus
 
 Result = TypeVar("Result")
+
+_CHUNK = 400 * budget.MB  # What a thread needs to align one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +42,19 @@ class Pipeline:
 
     def align(self, source: str, target: str) -> Alignment:
         (left, x), (right, y) = self.source.read(source), self.target.read(target)
-        (((links, score),),) = self.model.posteriors(one_sentence(x), one_sentence(y), self.results)
-        return Alignment(left, right, links, score)
+        (found,) = self.model.posteriors(one_sentence(x), one_sentence(y), self.results)
+        return Alignment(left, right, *next(_by_pair(*found)))
 
-    def results(self, p: Posteriors) -> Iterator[tuple[tuple[Link, ...], float]]:
-        """Each pair's links and score. They become Python objects only as they are read."""
-        links = self.rule(p)
-        return zip(_by_pair(links), _pair_scores(p).tolist(), strict=True)
+    def results(self, p: Posteriors) -> tuple[Links, Doubles]:
+        return self.rule(p), _pair_scores(p)
+
+    def encode(self, chunk: Chunk) -> Encoded:
+        return without_long(encode((self.source, self.target), chunk))
+
+    def infer(self, use: Callable[[Posteriors], Result], chunk: Chunk) -> list[Result]:
+        """`use` of a chunk's posteriors, on one thread."""
+        with use_threads(1):
+            return list(self.model.posteriors(*self.encode(chunk), use, shards=1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,8 +63,15 @@ class AlignedText:
 
     pipeline: Pipeline
     _lines: Bitext | None
-    source: Corpus
-    target: Corpus
+    _encoded: Encoded | None  # None for a large text, which is encoded a chunk at a time.
+
+    @property
+    def source(self) -> Corpus:
+        return self._whole[0]
+
+    @property
+    def target(self) -> Corpus:
+        return self._whole[1]
 
     @property
     def lines(self) -> Bitext:
@@ -61,14 +81,14 @@ class AlignedText:
         return self._lines
 
     def __len__(self) -> int:
-        return len(self.source)
+        return len(self._encoded[0] if self._encoded else self.lines)
 
     def __getitem__(self, index: int) -> Alignment:
         return self.pipeline.align(self.lines.source[index], self.lines.target[index])
 
     def __iter__(self) -> Iterator[Alignment]:
         left, right = self.pipeline.source, self.pipeline.target
-        results = chain.from_iterable(self._shards(self.pipeline.results))
+        results = chain.from_iterable(starmap(_by_pair, self._shards(self.pipeline.results)))
         for source, target, result in zip(*self.lines.sides, results, strict=True):
             yield Alignment(left.read(source)[0], right.read(target)[0], *result)
 
@@ -81,11 +101,15 @@ class AlignedText:
 
     def printed(self) -> Iterator[bytes]:
         """Lines of `i-j` links, many at a time."""
-        return self._shards(lambda p: format_links(self.pipeline.rule(p)))
+        rule = self.pipeline.rule
+        return self._shards(lambda p: format_links(rule(p)))
 
     def scores(self) -> Doubles:
         """Each pair's score."""
-        return np.concatenate(list(self._shards(_pair_scores)))
+        return np.concatenate(list(self.scores_by_shard()))
+
+    def scores_by_shard(self) -> Iterator[Doubles]:
+        return self._shards(_pair_scores)
 
     def dictionary(
         self, min_count: int = MIN_COUNT, min_strength: float = MIN_STRENGTH
@@ -94,14 +118,26 @@ class AlignedText:
         shards = self._shards(self.pipeline.rule)
         return extract_dictionary(self.source, self.target, shards, min_count, min_strength)
 
+    @cached_property
+    def _whole(self) -> Encoded:
+        return self._encoded or self.pipeline.encode(self.lines.sides)
+
     def _shards(self, use: Callable[[Posteriors], Result]) -> Iterator[Result]:
-        return self.pipeline.model.posteriors(self.source, self.target, use)
+        with use_threads(budget.threads_for(budget.Need(_CHUNK, _CHUNK))):
+            if self._encoded:
+                results = self.pipeline.model.posteriors(*self._encoded, use)
+            else:
+                chunks = map_shards(partial(self.pipeline.infer, use), chunks_of(self.lines))
+                results = chain.from_iterable(chunks)
+            first = list(islice(results, 1))  # A map keeps the threads that it starts with.
+        return chain(first, results)
 
 
 def _pair_scores(p: Posteriors) -> Doubles:
     return np.where(p.grids.offsets[1:] > p.grids.offsets[:-1], p.scores, -np.inf)
 
 
-def _by_pair(links: Links) -> Iterator[tuple[Link, ...]]:
-    for start, end in pairwise(links.offsets.tolist()):
-        yield tuple(map(Link, *(column[start:end].tolist() for column in links[1:])))
+def _by_pair(links: Links, scores: Doubles) -> Iterator[tuple[tuple[Link, ...], float]]:
+    """Each pair's links and score. They become Python objects only as they are read."""
+    for (start, end), score in zip(pairwise(links.offsets.tolist()), scores.tolist(), strict=True):
+        yield tuple(map(Link, *(column[start:end].tolist() for column in links[1:]))), score

@@ -1,27 +1,30 @@
 """The aligner that users hold: it trains on text, saves, and aligns any other text."""
 
-from collections.abc import Sequence
+import io
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from smt.align import ibm
+from smt.align import costs, ibm
 from smt.align.joint import JointModel
-from smt.align.pairs import MAX_WORDS, paired
 from smt.aligner.aligned import AlignedText, Pipeline
 from smt.aligner.alignment import Alignment
 from smt.aligner.both_ways import BothWays
+from smt.aligner.chunks import Encoded, chunks_of, is_large, refuse_long_pairs, without_long
 from smt.aligner.dictionary import DictionaryLike, check_direction, read_dictionary, word_pairs
 from smt.aligner.rules import Rule
 from smt.aligner.sides import Side
-from smt.base.errors import InputError
+from smt.base import budget
+from smt.base.errors import InputError, require_range
 from smt.base.progress import log
 from smt.base.saved import Saved
 from smt.base.storage import Record
 from smt.formats.pairs import Bitext, Request
-from smt.formats.reading import Parallel, read_bitext
-from smt.text.corpus import Corpus, Sentences
+from smt.formats.reading import Parallel, read_arriving, read_bitext
+from smt.text.corpus import Corpus
 from smt.text.lines import Text
 from smt.text.parallel import Cleaner
 
@@ -64,29 +67,37 @@ class Aligner(Saved):
         threshold: float | None = None,
         columns: Sequence[str | int] | None = None,
         encoding: str = "utf-8",
+        sample: int = costs.SAMPLE,
         skip_long: bool = False,
         keep_text: bool = True,
     ) -> tuple[Self, AlignedText]:
         """An aligner, and its own training text under it, which is read only once.
 
-        The last three settings are those of `align_all`.
+        It trains on at most `sample` of the pairs. The last two settings are those of `align_all`.
         """
         if method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method}")
+        require_range("the sample", sample, 1, math.inf)
         rule, entries = Rule(links, threshold), read_dictionary(dictionary, encoding)
         request = Request(encoding, (source_language, target_language), columns, not pretokenized)
         lines = _read(source, target, request)
         source_language, target_language = request.languages if pretokenized else lines.languages
-        left, x = Side.train(lines.source, source_language, pretokenized)
-        right, y = Side.train(lines.target, target_language, pretokenized)
-        x, y = _within_limit(x, y, skip_long)
-        _describe(lines, x, y)
-        kept = lines if keep_text else None
-        del lines  # Before training, when memory is scarcest.
+        chosen = _sample_of(lines, sample)
+        size = chosen.source.size + chosen.target.size
+        budget.require_to_encode(size, not pretokenized, costs.guessed_need(size))
+        left, x = Side.train(chosen.source, source_language, pretokenized)
+        right, y = Side.train(chosen.target, target_language, pretokenized)
+        if not skip_long:
+            refuse_long_pairs((left, right), lines)
+        x, y = without_long((x, y))
+        _describe(chosen, x, y)
+        is_whole = chosen is lines
+        kept = lines if keep_text or not is_whole else None
+        del lines, chosen  # Before training, when memory is scarcest.
         prior = word_pairs(entries, left, right)
         check_direction(prior, x, y)
         pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
-        return cls(method, pipeline), AlignedText(pipeline, kept, x, y)
+        return cls(method, pipeline), AlignedText(pipeline, kept, (x, y) if is_whole else None)
 
     def align(self, source: str, target: str) -> Alignment:
         """Align two sentences."""
@@ -110,18 +121,27 @@ class Aligner(Saved):
 
         `skip_long` treats a pair past the length limit as empty, where it would be refused.
         Without `keep_text` there are only links, scores and a dictionary, in less memory.
+        A large text waits in the work folder and is aligned a chunk at a time.
         """
-        left, right = self._pipeline.source, self._pipeline.target
-        languages = (
-            source_language or left.orthography.language,
-            target_language or right.orthography.language,
-        )
-        lines = _read(source, target, Request(encoding, languages, columns, by_name=False))
-        x, y = _within_limit(left.encode(lines.source), right.encode(lines.target), skip_long)
-        crossed = left.familiarity(y) + right.familiarity(x)
-        if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):
-            raise InputError("the source and target are swapped from those the aligner learnt from")
-        return AlignedText(self._pipeline, lines if keep_text else None, x, y)
+        request = self._request(source_language, target_language, columns, encoding)
+        return self._aligned(_read(source, target, request), 0, skip_long, keep_text)
+
+    def align_arriving(
+        self,
+        stream: io.BufferedIOBase,
+        *,
+        source_language: str | None = None,
+        target_language: str | None = None,
+        columns: Sequence[str | int] | None = None,
+        encoding: str = "utf-8",
+        skip_long: bool = False,
+        keep_text: bool = True,
+    ) -> Iterator[AlignedText]:
+        """`align_all` of whatever `source ||| target` lines have arrived, again and again."""
+        request, before = self._request(source_language, target_language, columns, encoding), 0
+        for lines in read_arriving(stream, request):
+            yield self._aligned(_said(lines), before, skip_long, keep_text)
+            before += len(lines)
 
     def using(
         self, links: str | None = None, threshold: float | None = None, pretokenized: bool = False
@@ -133,6 +153,29 @@ class Aligner(Saved):
         if pretokenized:
             p = replace(p, source=p.source.pretokenized(), target=p.target.pretokenized())
         return replace(self, _pipeline=p)
+
+    def _request(
+        self,
+        source: str | None,
+        target: str | None,
+        columns: Sequence[str | int] | None,
+        encoding: str,
+    ) -> Request:
+        left, right = self._pipeline.source.orthography, self._pipeline.target.orthography
+        languages = source or left.language, target or right.language
+        return Request(encoding, languages, columns, by_name=False)
+
+    def _aligned(self, lines: Bitext, before: int, skip_long: bool, keep_text: bool) -> AlignedText:
+        """`before` is the number of pairs that came before these."""
+        p = self._pipeline
+        if not skip_long:
+            refuse_long_pairs((p.source, p.target), lines, before)
+        encoded = p.encode(next(chunks_of(lines)) if is_large(lines) else lines.sides)
+        if before == 0:
+            _check_order(p.source, p.target, encoded)
+        if is_large(lines):
+            return AlignedText(p, lines, None)
+        return AlignedText(p, lines if keep_text else None, encoded)
 
     def __repr__(self) -> str:
         return f"<Aligner: {self.method} model, {self._pipeline.rule.name} links>"
@@ -157,7 +200,10 @@ class Aligner(Saved):
 
 
 def _read(source: Parallel, target: Text | None, request: Request) -> Bitext:
-    lines = read_bitext(source, target, request)
+    return _said(read_bitext(source, target, request))
+
+
+def _said(lines: Bitext) -> Bitext:
     if skipped := +lines.skipped:
         log.info("Entries that are not pairs: %s", Cleaner(skipped))
     return lines
@@ -166,22 +212,27 @@ def _read(source: Parallel, target: Text | None, request: Request) -> Bitext:
 def _train_model(
     source: Corpus, target: Corpus, method: str, dictionary: list[tuple[str, str]]
 ) -> JointModel | BothWays:
-    if method == DEFAULT_METHOD:
-        return JointModel.train(source, target, dictionary)
-    return BothWays.train(source, target, method, dictionary)
+    with budget.holding(source.nbytes + target.nbytes):
+        need = costs.training_need(source, target, is_ibm=method != DEFAULT_METHOD)
+        with budget.room_for(need) as shelf:
+            if method == DEFAULT_METHOD:
+                return JointModel.train(source, target, dictionary, shelf)
+            return BothWays.train(source, target, method, dictionary)
 
 
-def _within_limit(source: Corpus, target: Corpus, skip_long: bool) -> tuple[Corpus, Corpus]:
-    return paired(_emptied(source), _emptied(target)) if skip_long else paired(source, target)
+def _sample_of(lines: Bitext, most: int) -> Bitext:
+    if len(lines) <= most:
+        return lines
+    log.info("Sampling %s of %s pairs", f"{most:,}", f"{len(lines):,}")
+    rows = costs.sample_rows(len(lines), most)
+    return replace(lines, source=lines.source.take(rows), target=lines.target.take(rows))
 
 
-def _emptied(corpus: Corpus) -> Corpus:
-    """The corpus with nothing in place of each sentence that is too long."""
-    (ids, offsets), is_long = corpus.sentences, corpus.sentences.lengths > MAX_WORDS
-    if not is_long.any():
-        return corpus
-    ends = np.where(is_long, offsets[:-1], offsets[1:])
-    return Corpus(Sentences.cut_from(ids, offsets[:-1], ends), corpus.vocabulary)
+def _check_order(left: Side, right: Side, text: Encoded) -> None:
+    x, y = text
+    crossed = left.familiarity(y) + right.familiarity(x)
+    if crossed > max(2 * (left.familiarity(x) + right.familiarity(y)), _TELLING_WORDS):
+        raise InputError("the source and target are swapped from those the aligner learnt from")
 
 
 def _describe(lines: Bitext, source: Corpus, target: Corpus) -> None:

@@ -13,13 +13,13 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from smt.align.grid import Grids
+from smt.align.grid import SHARDS, Grids
 from smt.align.ibm import LEAST_PROBABILITY, IbmModel
 from smt.align.pairs import paired
 from smt.align.posteriors import Posteriors
 from smt.base.arrays import Doubles, Floats, row_of_each
 from smt.base.jit import kernel
-from smt.base.parallel import imap
+from smt.base.shards import map_shards
 from smt.base.storage import Record
 from smt.text.corpus import Corpus, CorpusLike, Sentences
 from smt.text.vocabulary import UNKNOWN
@@ -72,13 +72,18 @@ class BothWays:
         return cls(_OneWay.train(target, source, method), _OneWay.train(source, target, method))
 
     def posteriors(
-        self, source: CorpusLike, target: CorpusLike, use: Callable[[Posteriors], Result]
+        self,
+        source: CorpusLike,
+        target: CorpusLike,
+        use: Callable[[Posteriors], Result],
+        shards: int = SHARDS,
     ) -> Iterator[Result]:
         """`use` of each shard's posteriors, in order, computed on all threads."""
         x, y = paired(source, target)
         model = self.backward.model  # Both directions number the words alike.
         grids = Grids.of(x.under(model.observed).sentences, y.under(model.hidden).sentences)
-        return imap(lambda cut: use(self._infer(grids.between(*cut))), grids.shard_cuts())
+        pieces = (grids.between(*cut) for cut in grids.shard_cuts(shards))
+        return map_shards(lambda shard: use(self._infer(shard)), pieces)
 
     def _infer(self, grids: Grids) -> Posteriors:
         by_column, forward_logs = self.forward.infer(grids.columns, grids.rows)

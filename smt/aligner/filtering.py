@@ -61,7 +61,8 @@ def filter_pairs(
     """
     check_cutoff(min_score, keep)
     scores = text.scores()
-    is_empty, is_copy = np.isneginf(scores), _copies(text)
+    is_empty = np.isneginf(scores)
+    is_copy = _copies(text) & ~is_empty
     is_fit = ~(is_empty | is_copy)
     if keep is not None:
         best = np.flatnonzero(is_fit)[np.argsort(-scores[is_fit], kind="stable")]
@@ -104,6 +105,8 @@ def _default_cutoff(scores: Doubles) -> float:
 
 
 def _copies(text: AlignedText) -> Flags:
-    is_same = (source.split() == target.split() for source, target in text.lines.pairs())
-    is_long = text.source.sentences.lengths >= _SHORTEST_COPY
-    return np.fromiter(is_same, np.bool_, len(text)) & is_long
+    def is_copy(source: str, target: str) -> bool:
+        is_same = source.split() == target.split()
+        return is_same and len(text.pipeline.source.read(source)[1]) >= _SHORTEST_COPY
+
+    return np.fromiter(starmap(is_copy, text.lines.pairs()), np.bool_, len(text))

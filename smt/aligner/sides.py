@@ -25,7 +25,7 @@ class Side:
         if pretokenized:
             orthography, corpus = Orthography(language, True), Corpus.from_batches(lines.batches())
         else:
-            orthography, corpus = Orthography.train(list(lines), language)
+            orthography, corpus = Orthography.train(lines, language)
         common = np.arange(FIRST_WORD, min(FIRST_WORD + _COMMON_WORDS, len(corpus.vocabulary)))
         return cls(orthography, corpus.vocabulary.spell(common)), corpus
 
@@ -35,7 +35,7 @@ class Side:
     def encode(self, lines: Lines) -> Corpus:
         if self.orthography.pretokenized:
             return Corpus.from_batches(lines.batches())
-        return self.orthography.encode(list(lines))
+        return self.orthography.encode(lines)
 
     def read(self, line: str) -> tuple[Sentence, list[str]]:
         """Where a line's tokens are, and the words that the model knows them as."""

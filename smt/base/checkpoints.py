@@ -19,11 +19,16 @@ Result = TypeVar("Result")
 _FOLDER = ".training"  # Hidden, so that the folder around it still counts as a model's.
 
 
+def folder_in(model_folder: PathLike | None) -> Path | None:
+    """Where a job keeps its files until its model is saved."""
+    return None if model_folder is None else Path(model_folder, _FOLDER)
+
+
 class Checkpoints:
     """Stages are reused only by a job with the same `inputs`. With no folder, none are kept."""
 
     def __init__(self, model_folder: PathLike | None, inputs: Iterable[object]) -> None:
-        self._folder = None if model_folder is None else Path(model_folder, _FOLDER)
+        self._folder = folder_in(model_folder)
         digest = hashlib.sha256(__version__.encode())
         for item in inputs if self._folder else ():
             digest.update(item.data if isinstance(item, np.ndarray) else ascii(item).encode())
@@ -51,6 +56,10 @@ class Checkpoints:
                 shutil.rmtree(folder, ignore_errors=True)
                 storage.save(folder, self._job, to_record(result))
         return result
+
+    def record(self, name: str, compute: Callable[[], Record]) -> Record:
+        """`stage`, for a result that is a record already."""
+        return self.stage(name, compute, lambda record: record, lambda record: record)
 
     def clear(self) -> None:
         if self._folder:

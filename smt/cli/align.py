@@ -1,7 +1,8 @@
 """`smt align`, `smt filter`, `smt dictionary` and `smt links`"""
 
+import io
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,7 +23,7 @@ _FOR_READING = (
     "keep_text",
     "skip_long",
 )
-_FOR_TRAINING = ("method", "dictionary")
+_FOR_TRAINING = ("method", "dictionary", "sample")
 _CORPUS_PARAMETERS: list[Callable[..., Any]] = [
     click.argument("corpus", nargs=-1),
     options.pretokenized,
@@ -35,8 +36,17 @@ _CORPUS_PARAMETERS: list[Callable[..., Any]] = [
     click.option("--save", metavar="ALIGNER", help="Folder to save the trained aligner in."),
     click.option("--model", metavar="ALIGNER", help="Use a saved aligner, and train none."),
     click.option("--dictionary", metavar="FILE", help="Source and target words, as a prior."),
+    click.option(
+        "--sample",
+        type=int,
+        metavar="N",
+        help="Train on at most N pairs, and align them all.  [default: 2000000]",
+    ),
     inputs.reading,
     options.threads,
+    options.memory,
+    options.work,
+    options.cluster,
     options.quiet,
 ]
 
@@ -62,7 +72,8 @@ def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> Non
     """Link the words of parallel text.
 
     Prints a line of i-j links for each pair: source token i, target token j, counted from 0. CORPUS
-    is whatever `smt train` takes; without it, `source ||| target` lines on standard input.
+    is whatever `smt train` takes; without it, `source ||| target` lines on standard input,
+    which a saved aligner answers as they arrive.
 
     Give --pretokenized to count the tokens between white space. Otherwise smt splits the text
     itself, and --json shows how.
@@ -73,18 +84,23 @@ def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> Non
     """
     if as_json + scores + bool(draw) > 1:
         raise click.UsageError("give only one of --json, --scores and --draw")
-    text = _aligned(keep_text=as_json or bool(draw), **settings)
-    if as_json:
-        sys.stdout.writelines(f"{options.json_line(pair.to_json())}\n" for pair in text)
-    elif scores:
-        options.print_lines(f"{score:.4f}" for score in text.scores().tolist())
-    elif draw:
+    if draw:
+        text = _aligned(**settings)
         if draw > len(text):
             raise click.ClickException(f"there is no line {draw}: the text has {len(text):,}")
         options.print_lines([text[draw - 1].to_svg()])
-    else:
-        _say_what_is_counted(text)
-        _print_blocks(text.printed())
+        return
+    for number, text in enumerate(_aligned_parts(keep_text=as_json, as_arriving=True, **settings)):
+        if as_json:
+            sys.stdout.writelines(f"{options.json_line(pair.to_json())}\n" for pair in text)
+        elif scores:
+            for shard in text.scores_by_shard():
+                options.print_lines(f"{score:.4f}" for score in shard.tolist())
+        else:
+            if number == 0:
+                _say_what_is_counted(text)
+            _print_blocks(text.printed())
+        sys.stdout.flush()
 
 
 @click.command("filter")
@@ -188,12 +204,13 @@ def symmetrize(forward: str, backward: str, heuristic: str, encoding: str) -> No
     _print_blocks([format_links(symmetrize(one.links, other.links, heuristic))])
 
 
-def _aligned(
-    corpus: tuple[str, ...],
-    save: str | None,
-    model: str | None,
-    **settings: Any,
-) -> "AlignedText":
+def _aligned(**settings: Any) -> "AlignedText":
+    return next(_aligned_parts(as_arriving=False, **settings))
+
+
+def _aligned_parts(
+    corpus: tuple[str, ...], save: str | None, model: str | None, as_arriving: bool, **settings: Any
+) -> Iterator["AlignedText"]:
     """The text under a saved aligner, or under one that is trained on it."""
     from smt.aligner.aligner import Aligner
     from smt.base.storage import check_destination
@@ -211,13 +228,16 @@ def _aligned(
     if model is not None:
         if unfit := [name for name in _FOR_TRAINING if name in settings] + ["save"] * bool(save):
             raise click.UsageError(f"--{unfit[0].replace('_', '-')} is for training, not --model")
-        return Aligner.load(model).using(**settings).align_all(left, right, **reading)
+        aligner = Aligner.load(model).using(**settings)
+        if as_arriving and right is None and isinstance(left, io.BufferedIOBase):
+            return aligner.align_arriving(left, **reading)
+        return iter([aligner.align_all(left, right, **reading)])
     if save is not None:
         check_destination(save)
     aligner, text = Aligner.train_and_align(left, right, **reading, **settings)
     if save is not None:
         aligner.save(save)
-    return text
+    return iter([text])
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:

@@ -47,6 +47,8 @@ from smt.cli import options
 )
 @options.encoding
 @options.threads
+@options.work
+@options.cluster
 @options.quiet
 def decode(
     model: str,
@@ -122,24 +124,27 @@ def _results(
     moses: bool,
 ) -> Iterator[Iterable[str]]:
     """What to print for each line in turn."""
+    from smt.base.shards import map_lines
     from smt.text.lines import read_batches
 
+    layout = None
     if moses:
         from smt.moses.layout import Layout
 
         layout = Layout.of(decoder)
     is_plain = decoder.KIND == "translator" and not (nbest or as_json or moses)
     answer = decoder.texts if is_plain else partial(decoder.nbest_all, n=nbest or 1)
-    number = 0
-    for lines in read_batches(options.file_or_stdin(file), encoding):
-        for answers in _answers(partial(answer, beam=beam), lines, number + 1):
-            number += 1
+
+    def printed(first: int, lines: list[str]) -> Iterator[list[str]]:
+        for number, answers in enumerate(_answers(partial(answer, beam=beam), lines, first), first):
             if is_plain:
                 yield [answers]
-            elif moses:
-                yield (layout.nbest_line(number - 1, one) for one in answers)
+            elif layout:
+                yield [layout.nbest_line(number - 1, one) for one in answers]
             else:
-                yield _format(number, answers, nbest is not None, as_json)
+                yield list(_format(number, answers, nbest is not None, as_json))
+
+    return map_lines(printed, read_batches(options.file_or_stdin(file), encoding))
 
 
 def _answers(

@@ -58,6 +58,9 @@ def lm() -> None:
 @click.option("--no-ends", is_flag=True, help="A Markov chain: do not predict where lines end.")
 @options.encoding
 @options.threads
+@options.memory
+@options.work
+@options.cluster
 @options.quiet
 def train(text: str, output: str, no_ends: bool, **settings: Any) -> None:
     """Train a model on TEXT, with one sentence a line.

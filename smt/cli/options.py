@@ -17,6 +17,28 @@ def _set_threads(context: click.Context, parameter: click.Parameter, count: int 
         context.with_resource(use_threads(count))
 
 
+def _set_memory(context: click.Context, parameter: click.Parameter, size: str | None) -> None:
+    if size is not None:
+        from smt.base.budget import use_memory, warn_if_exceeded
+
+        context.with_resource(use_memory(size))
+        context.with_resource(warn_if_exceeded())
+
+
+def _set_work(context: click.Context, parameter: click.Parameter, folder: str | None) -> None:
+    if folder is not None:
+        from smt.base.work import use_work_folder
+
+        context.with_resource(use_work_folder(folder))
+
+
+def _set_cluster(context: click.Context, parameter: click.Parameter, address: str | None) -> None:
+    if address is not None:
+        from smt.base.shards import use_cluster
+
+        context.with_resource(use_cluster(address))
+
+
 def _set_quiet(context: click.Context, parameter: click.Parameter, quiet: bool) -> None:
     if quiet:
         logging.getLogger("smt").setLevel(logging.WARNING)
@@ -29,6 +51,27 @@ threads = click.option(
     callback=_set_threads,
     expose_value=False,
     help="Threads to use; the result is the same at any number.  [default: every core]",
+)
+memory = click.option(
+    "--memory",
+    metavar="SIZE",
+    callback=_set_memory,
+    expose_value=False,
+    help="The most memory to use, such as 2G; the result is the same.  [default: 75%]",
+)
+work = click.option(
+    "--work",
+    metavar="FOLDER",
+    callback=_set_work,
+    expose_value=False,
+    help="Where a large job keeps its temporary files. A cluster's workers must share it.",
+)
+cluster = click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    callback=_set_cluster,
+    expose_value=False,
+    help="Run the heavy stages on the Dask scheduler at this address.",
 )
 quiet = click.option(
     "-q",

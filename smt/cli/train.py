@@ -50,6 +50,9 @@ from smt.cli import inputs, options
 )
 @options.seed
 @options.threads
+@options.memory
+@options.work
+@options.cluster
 @options.quiet
 def train(corpus: tuple[str, ...], dev: tuple[str, ...], output: str, **settings: Any) -> None:
     """Train a translator on parallel text.

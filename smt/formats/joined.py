@@ -11,8 +11,8 @@ SEPARATOR = "|||"
 _SEPARATOR_ALONE = re.compile(r"(?<!\S)\|\|\|(?!\S)")
 
 
-def read_joined(lines: Iterable[str], name: str, request: Request) -> Bitext:
-    return Bitext(name).add(_split(line, name, number) for number, line in enumerate(lines, 1))
+def read_joined(lines: Iterable[str], name: str, request: Request, first: int = 1) -> Bitext:
+    return Bitext(name).add(_split(line, name, number) for number, line in enumerate(lines, first))
 
 
 def join_sides(source: str, target: str) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, tee
 from typing import Any
@@ -19,7 +19,7 @@ from smt.formats.tables import read_pair_table
 from smt.formats.tmx import read_tmx
 from smt.formats.xliff import read_xliff
 from smt.text.languages import language_of, normalize_language
-from smt.text.lines import Text, name_of, read_batches
+from smt.text.lines import Text, name_of, read_batches, read_waiting
 from smt.text.parallel import read_sides
 
 Parallel = Text | Iterable[Pair] | Iterable[str | os.PathLike[str]]
@@ -60,6 +60,20 @@ def read_bitext(source: Any, target: Text | None, request: Request) -> Bitext:
     if target is None:
         return _merged([_read_lines(source, None, request)], request.languages)
     return _read_sides(source, target, request)
+
+
+def read_arriving(stream: io.BufferedIOBase, request: Request) -> Iterator[Bitext]:
+    """`source ||| target` lines in parts, as they arrive. Any other format is read whole."""
+    batches, number = read_waiting(stream, request.encoding), 1
+    first = next(batches, [])
+    batches = chain([first], batches)
+    if kind_of_lines(first) != "joined":
+        lines = chain.from_iterable(batches)
+        yield _merged([_read_lines(lines, None, request)], request.languages)
+        return
+    for batch in batches:
+        yield read_joined(batch, name_of(stream), request, number)
+        number += len(batch)
 
 
 def _are_paths(items: list[Any]) -> bool:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt.base import shards
 from smt.base.arrays import Ids, Offsets, even_cuts, offsets_of
 from smt.base.bits import prefetch
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
-from smt.base.parallel import imap, run_all
+from smt.base.parallel import run_all
 from smt.text.corpus import Sentences
 from smt.text.vocabulary import END, START
 
@@ -78,9 +79,10 @@ def _next_order(places: _Places, below: Ngrams, words: int) -> tuple[Ngrams, _Pl
     # Room for the most there can be, which costs nothing until it is written.
     columns = [np.empty(len(places.text), np.int32) for _ in range(4)]
     fan_out, total = np.empty(len(below.words), np.int32), 0
-    pieces = imap(lambda cut: _extend(places, below, words, *cut), cuts)
-    for (first, end), (piece_fan_out, found) in zip(cuts, pieces, strict=True):
+    pieces = shards.map_shards(lambda cut: _extend(places, below, words, *cut), cuts)
+    for (first, end), (piece_fan_out, found, ends) in zip(cuts, pieces, strict=True):
         fan_out[first:end] = piece_fan_out
+        places.ends[places.starts[first] :][: len(ends)] = ends  # No other piece reads these.
         for column, values in zip(columns, found, strict=True):
             column[total : total + len(values)] = values
         total += found.shape[1]
@@ -107,11 +109,16 @@ def _with_marks(sentences: Sentences) -> Ids:
 
 
 @kernel
-def _extend(places: _Places, below: Ngrams, words: int, first: int, last: int) -> tuple[Ids, Ids]:
+def _extend(
+    places: _Places, below: Ngrams, words: int, first: int, last: int
+) -> tuple[Ids, Ids, Ids]:
     """Split the places of contexts first..last - 1 by next word, moving each place on by one.
 
-    Returns each context's number of n-grams, and their last words, suffixes, starts and counts.
+    Returns each context's number of n-grams; their last words, suffixes, starts and counts; and
+    the new `places.ends` from the first context's start.
     """
+    origin = places.starts[first]
+    ends = np.zeros(places.starts[last - 1] + places.counts[last - 1] - origin, np.int32)
     size = 0
     for context in range(first, last):
         size += places.counts[context]
@@ -142,10 +149,10 @@ def _extend(places: _Places, below: Ngrams, words: int, first: int, last: int) -
         _lay_out(starts[before:total], counts[before:total], start)
         for k in range(count - 1, -1, -1):
             starts[ngram_of[k]] -= 1
-            places.ends[starts[ngram_of[k]]] = moved[k]
+            ends[starts[ngram_of[k]] - origin] = moved[k]
     for ngram in range(total):
         last_words[ngram] = below.words[suffixes[ngram]]
-    return fan_out, found[:, :total]
+    return fan_out, found[:, :total], ends
 
 
 @step

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from smt.base import budget
 from smt.base.errors import InputError, ModelError, require_range
 from smt.base.saved import Saved
 from smt.base.storage import PathLike, Record
 from smt.lm.arpa_reader import Rewrite, read_arpa
 from smt.lm.arpa_writer import write_arpa
+from smt.lm.costs import training_need
 from smt.lm.counting import with_marks
 from smt.lm.queries import NgramQueries
 from smt.lm.reading import SPACE, Reading, Source
@@ -60,16 +62,17 @@ class NgramModel(NgramQueries, Saved):
         if vocabulary_size is not None:
             require_range("the vocabulary size", vocabulary_size, 1, math.inf)
         reading, corpus = Reading(Orthography(language, pretokenized), characters).learn(
-            text, encoding
+            text, encoding, order
         )
         if len(corpus.sentences.ids) == 0:
             raise InputError("there are no words to train a language model on")
         corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
         if len(corpus.vocabulary) == FIRST_WORD:
             raise InputError("pruning leaves no words: lower its first count")
-        vocabulary, texts = corpus.vocabulary, [with_marks(corpus.sentences)]
-        del corpus
-        arcs = estimate_arcs(texts, len(vocabulary), how, ends)
+        with budget.room_for(training_need(corpus, order)):
+            vocabulary, texts = corpus.vocabulary, [with_marks(corpus.sentences)]
+            del corpus
+            arcs = estimate_arcs(texts, len(vocabulary), how, ends)
         return cls(vocabulary, arcs, order, smoothing, reading=reading)
 
     @classmethod

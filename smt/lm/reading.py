@@ -11,11 +11,13 @@ from typing import Self
 import numpy as np
 
 from smt.base.storage import Record
+from smt.lm.costs import while_they_fit
 from smt.text.corpus import Corpus, CorpusLike, Sentences, Words, encode
 from smt.text.languages import language_of
 from smt.text.lines import drop_trailing_blanks, read_batches
 from smt.text.normalizer import normalize
 from smt.text.orthography import Orthography
+from smt.text.packed import Lines
 from smt.text.vocabulary import Vocabulary, split_lines
 
 Source = CorpusLike | io.BufferedIOBase
@@ -36,16 +38,21 @@ class Reading:
     orthography: Orthography = field(default_factory=lambda: Orthography(pretokenized=True))
     characters: bool = False
 
-    def learn(self, text: Source, encoding: str) -> tuple[Self, Corpus]:
+    def learn(self, text: Source, encoding: str, order: int) -> tuple[Self, Corpus]:
         """Encode a training text, and from raw words learn their language and case."""
         if isinstance(text, Corpus):
             return self, text
         language = self.orthography.language
         if isinstance(text, str | os.PathLike | io.BufferedIOBase):
+            batches = while_they_fit(_lines_of(text, encoding), order, not self._splits_only)
             if self._splits_only:
-                return self, Corpus.from_batches(_lines_of(text, encoding))
-            language = language or language_of(text)
-            text = chain.from_iterable(_lines_of(text, encoding))
+                return self, Corpus.from_batches(batches)
+            if self.characters:
+                return self, _without_last_symbols(
+                    Corpus.from_batches(batches).map_words(self._cut)
+                )
+            orthography, corpus = Orthography.train(Lines(batches), language or language_of(text))
+            return replace(self, orthography=orthography), corpus
         sentences = list(text)
         lines = [line for line in sentences if isinstance(line, str)]
         if self.orthography.pretokenized or self.characters or len(lines) < len(sentences):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from smt.base import budget
 from smt.base.arrays import Array, Ids
 from smt.lm.automaton import compile_automaton
 from smt.lm.counting import count_ngrams
@@ -23,6 +24,11 @@ def cap_vocabulary(corpus: Corpus, size: int | None, rare: int) -> Corpus:
 
 def estimate_arcs(texts: list[Ids], words: int, how: Smoothing, ends: bool) -> Array:
     """The model of one text with marks. It is taken out of `texts`, to be freed once counted."""
-    levels = smooth(*count_ngrams(texts.pop(), words, how.order), how, ends)
+    used = how.order * texts[0].nbytes
+    ngrams, counts = count_ngrams(texts.pop(), words, how.order)
+    budget.return_freed_memory(used)
+    levels = smooth(ngrams, counts, how, ends)
+    del ngrams
+    budget.return_freed_memory(used)
     arcs = compile_automaton(levels)
     return arcs if ends else compile_listings(with_free_ends(list_ngrams(arcs, words, how.order)))

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Ids, Offsets, offsets_of, ranges
-from smt.base.parallel import run_all
+from smt.base import shards
+from smt.base.arrays import Array, Ids, Offsets, even_cuts, offsets_of
+from smt.base.ragged import BLOCK, copy_ranges
 from smt.text.interning import Spans
 from smt.text.lines import Text, read_batches
 from smt.text.vocabulary import (
@@ -22,6 +23,10 @@ from smt.text.vocabulary import (
     take_spans,
 )
 
+_WORD_BYTES = 120
+_BATCH_WORDS = 20_000
+
+Map = Callable[[Any, Any], Iterable[Any]]
 Words = str | Sequence[str]
 """One sentence: a string to split on white space, or its words (which may be any strings)."""
 
@@ -35,8 +40,8 @@ class Sentences(NamedTuple):
     @classmethod
     def cut_from(cls, ids: Ids, starts: Array, ends: Array) -> "Sentences":
         """Copies of ids[starts[k]:ends[k]]."""
-        indices, offsets = ranges(starts, ends - starts)
-        return cls(ids[indices], offsets)
+        (copied,), offsets = copy_ranges([ids], starts, ends - starts)
+        return cls(copied, offsets)
 
     @property
     def lengths(self) -> Offsets:
@@ -67,7 +72,7 @@ class Corpus:
     @classmethod
     def from_batches(cls, batches: Iterable[Sequence[str]]) -> Self:
         """As `read`, from batches of lines that hold no LF."""
-        return cls._merge(run_all(lambda lines: _Shard.of(*split_lines(lines)), batches))
+        return cls._merge(list(shards.map_shards(_Shard.of_lines, batches)))
 
     @classmethod
     def of(cls, sentences: Iterable[Words]) -> Self:
@@ -82,20 +87,25 @@ class Corpus:
         return Corpus.read(text) if isinstance(text, str | os.PathLike) else Corpus.of(text)
 
     @classmethod
-    def _merge(cls, shards: list["_Shard"]) -> Self:
-        shards = shards or [_Shard.of(*split_lines([]))]
-        merged, words = distinct(join_spans([shard.words for shard in shards]))
-        counts = np.bincount(merged, np.concatenate([shard.counts for shard in shards]))
+    def _merge(cls, parts: list["_Shard"]) -> Self:
+        parts = parts or [_Shard.of_lines([])]
+        merged, words = distinct(join_spans([part.words for part in parts]))
+        counts = np.bincount(merged, np.concatenate([part.counts for part in parts]))
         vocabulary, rank = rank_words(words, counts)
-        offsets = offsets_of(np.concatenate([shard.lengths for shard in shards]))
+        offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
         ids = np.empty(offsets[-1], np.int32)
         word = token = 0
-        while shards:  # Each shard is freed once it is copied.
-            shard = shards.pop(0)
-            renumbered = rank[merged[word : word + len(shard.counts)]]
-            ids[token : token + len(shard.ids)] = renumbered[shard.ids]
-            word, token = word + len(shard.counts), token + len(shard.ids)
+        while parts:  # Each is freed once it is copied.
+            part = parts.pop(0)
+            renumbered = rank[merged[word : word + len(part.counts)]]
+            ids[token : token + len(part.ids)] = renumbered[part.ids]
+            word, token = word + len(part.counts), token + len(part.ids)
         return cls(Sentences(ids, offsets), vocabulary)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it takes, with its words spelt out as strings."""
+        return sum(array.nbytes for array in self.sentences) + _WORD_BYTES * len(self.vocabulary)
 
     def __len__(self) -> int:
         return len(self.sentences.offsets) - 1
@@ -139,14 +149,20 @@ class Corpus:
         used = FIRST_WORD + np.flatnonzero(counts[FIRST_WORD:])
         return self.under(rank_words(take_spans(self.vocabulary.spans, used), counts[used])[0])
 
-    def map_words(self, rewrite: Callable[[str], Sequence[str]]) -> "Corpus":
-        """Replace each word by any number of words, calling `rewrite` once a distinct word."""
-        pieces = Corpus.of(map(rewrite, self.vocabulary.words))
+    def map_words(self, rewrite: Callable[[str], Sequence[str]], each: Map = map) -> "Corpus":
+        """Replace each word by any number of words, calling `rewrite` once a distinct word.
+
+        `each` maps over batches of words. In a script with no spaces, those are whole lines.
+        """
+        ids = np.arange(len(self.vocabulary))
+        batches = (self.vocabulary.spell(ids[at : at + _BATCH_WORDS]) for at in ids[::_BATCH_WORDS])
+        pieces = self._merge(
+            list(each(lambda words: _Shard.of(*_spans_by_sentence(map(rewrite, words))), batches))
+        )
         if (pieces.sentences.lengths == 1).all():
             sentences = Sentences(pieces.sentences.ids[self.sentences.ids], self.sentences.offsets)
         else:
-            by_word = pieces.sentences.take(self.sentences.ids)
-            sentences = Sentences(by_word.ids, by_word.offsets[self.sentences.offsets])
+            sentences = _replaced(self.sentences, pieces.sentences)
         return Corpus(sentences, pieces.vocabulary).compact()
 
 
@@ -176,6 +192,22 @@ class _Shard(NamedTuple):
     def of(cls, tokens: Spans, offsets: Offsets) -> "_Shard":
         ids, words = distinct(tokens)
         return cls(ids, np.diff(offsets), words, np.bincount(ids))
+
+    @classmethod
+    def of_lines(cls, lines: Sequence[str]) -> "_Shard":
+        return cls.of(*split_lines(lines))
+
+
+def _replaced(text: Sentences, pieces: Sentences) -> Sentences:
+    """The text with sentence k of `pieces` in place of word k."""
+
+    def replace(block: Sentences) -> tuple[Ids, Offsets]:
+        by_word = pieces.take(block.ids)
+        return by_word.ids, np.diff(by_word.offsets[block.offsets])
+
+    blocks = (replace(text.between(*cut)) for cut in even_cuts(text.offsets, BLOCK) or [(0, 0)])
+    ids, lengths = map(np.concatenate, zip(*blocks, strict=True))
+    return Sentences(ids, offsets_of(lengths))
 
 
 def _spans_by_sentence(sentences: Iterable[Words]) -> tuple[Spans, Offsets]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from smt.base.errors import InputError
 from smt.text.lines import Text
+from smt.text.packed import Lines
 
 # Languages written with no spaces between words, and the script that gives each away.
 UNSPACED_SCRIPTS = {"zh": "Han", "th": "Thai", "lo": "Lao", "km": "Khmer", "my": "Myanmar"}
@@ -65,7 +66,7 @@ def unspaced_language(lines: Sequence[str]) -> str | None:
     return max(UNSPACED_SCRIPTS, key=lambda code: count(rf"\p{{{UNSPACED_SCRIPTS[code]}}}"))
 
 
-def sample_of(lines: Sequence[str]) -> str:
+def sample_of(lines: Sequence[str] | Lines) -> str:
     """Lines from all through a text: enough to tell how it is written."""
     return "\n".join(lines[:: 1 + len(lines) // _SAMPLE_LINES])
 

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import io
 import os
+import select
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import cast
@@ -18,6 +19,7 @@ MAX_LINE_LENGTH = 1_000_000  # In characters.
 _BLOCK_BYTES = 1 << 20
 _HEAD_BYTES = 1 << 16
 _BATCH_LINES = 10_000
+_MOST_WAITING = 1 << 23  # In characters.
 _BOM = "\ufeff"
 
 
@@ -31,6 +33,19 @@ def read_batches(text: Text, encoding: str = "utf-8") -> Iterator[list[str]]:
     if isinstance(text, str | os.PathLike | io.BufferedIOBase):
         return _split_lines(read_blocks(text), name_of(text), encoding)
     return _batch_strings(iter(text))
+
+
+def read_waiting(stream: io.BufferedIOBase, encoding: str) -> Iterator[list[str]]:
+    """`read_batches`, but joining the batches of a writer that is not waiting for an answer."""
+    lines, size = list[str](), 0
+    for batch in read_batches(stream, encoding):
+        lines += batch
+        size += sum(map(len, batch)) + len(batch)
+        if size >= _MOST_WAITING or not _has_more(stream):
+            yield lines
+            lines, size = [], 0
+    if lines:
+        yield lines
 
 
 def read_whole(path: str, most: int) -> bytes:
@@ -54,6 +69,13 @@ def drop_trailing_blanks(lines: list[str], keep: int) -> list[str]:
     while end > keep and not lines[end - 1].strip():
         end -= 1
     return lines[:end]
+
+
+def _has_more(stream: io.BufferedIOBase) -> bool:
+    try:
+        return bool(select.select([stream], [], [], 0.002)[0])
+    except (OSError, ValueError):  # It is in memory, or this is Windows.
+        return False
 
 
 def _batch_strings(strings: Iterator[str]) -> Iterator[list[str]]:

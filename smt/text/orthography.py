@@ -5,17 +5,19 @@ modules that do the work are imported on first use, as pretokenised text needs n
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from smt.base import shards
 from smt.base.storage import Record
 from smt.text.corpus import Corpus
 from smt.text.languages import normalize_language, sample_of, unspaced_language
 from smt.text.lines import read_batches
 from smt.text.markup import is_markup
 from smt.text.normalizer import normalize, preferred_marks
+from smt.text.packed import Lines
 from smt.text.punctuation import is_wordlike, paired_marks
 from smt.text.truecaser import Truecaser, capitalize
 
@@ -50,24 +52,25 @@ class Orthography:
 
     @classmethod
     def train(
-        cls, lines: list[str], language: str | None = None, pretokenized: bool = False
+        cls, lines: list[str] | Lines, language: str | None = None, pretokenized: bool = False
     ) -> tuple[Self, Corpus]:
         """Learn how the lines are written, and encode them."""
         if pretokenized:
             orthography = cls(language, pretokenized)
             return orthography, orthography.encode(lines)
-        untrained = cls(language or unspaced_language(lines))
+        sample = sample_of(lines)
+        untrained = cls(language or unspaced_language([sample]))
         corpus = untrained.encode(lines)
         truecaser = Truecaser.train(corpus)
-        trained = cls(untrained.language, False, truecaser, preferred_marks(sample_of(lines)))
+        trained = cls(untrained.language, False, truecaser, preferred_marks(sample))
         return trained, truecaser.recase_corpus(corpus)
 
-    def encode(self, lines: list[str]) -> Corpus:
+    def encode(self, lines: list[str] | Lines) -> Corpus:
         """One sentence for each line, of the words that `read` finds in it."""
         corpus = Corpus.from_batches(read_batches(lines))
         if self.pretokenized:
             return corpus
-        corpus = corpus.map_words(self._tokenizer.words)
+        corpus = corpus.map_words(self._words_of, shards.map_python)
         return self.truecaser.recase_corpus(corpus) if self.truecaser else corpus
 
     def read(
@@ -154,6 +157,10 @@ class Orthography:
         from smt.text.tokenizer import Tokenizer
 
         return Tokenizer(self.language)
+
+    def _words_of(self, chunk: str) -> Sequence[str]:
+        """Unlike the tokenizer's own method, this can be sent to a cluster."""
+        return self._tokenizer.words(chunk)
 
     def _segment(self, line: str, tokens: list["Token"], words: list[str]) -> Segment:
         surfaces = [line[start:end] for _, start, end in tokens]

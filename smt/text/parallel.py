@@ -2,11 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
 
-from smt.base.arrays import Offsets
+from smt.base.arrays import Flags, Offsets
 from smt.base.errors import InputError
 from smt.text.corpus import Corpus
 from smt.text.lines import Text, name_of, read_batches
@@ -43,10 +42,11 @@ class Cleaner:
 
     left_out: Counter[str] = field(default_factory=Counter)
 
-    def drop_empty(self, source: list[str], target: list[str]) -> tuple[list[str], list[str]]:
-        keep = [bool(s.strip() and t.strip()) for s, t in zip(source, target, strict=True)]
-        self.left_out["empty"] += keep.count(False)
-        return list(compress(source, keep)), list(compress(target, keep))
+    def drop_empty(self, source: Lines, target: Lines) -> tuple[Lines, Lines]:
+        keep = _has_text(source) & _has_text(target)
+        self.left_out["empty"] += int((~keep).sum())
+        rows = np.flatnonzero(keep)
+        return (source, target) if keep.all() else (source.take(rows), target.take(rows))
 
     def alignable(self, source: Corpus, target: Corpus) -> Offsets:
         """The indices of the pairs to keep."""
@@ -64,3 +64,7 @@ class Cleaner:
     def __str__(self) -> str:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+self.left_out).items())
         return f"left out {self.left_out.total():,} ({reasons})" if reasons else "none left out"
+
+
+def _has_text(lines: Lines) -> Flags:
+    return np.fromiter(map(bool, map(str.strip, lines)), np.bool_, len(lines))

@@ -11,7 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Bytes, Ids, Offsets, offsets_of, ranges
+from smt.base.arrays import Array, Bytes, Ids, Offsets, offsets_of
+from smt.base.ragged import copy_ranges
 from smt.base.storage import Record
 from smt.text.interning import Spans, find_words, index_words, number_words, split_words
 
@@ -134,8 +135,8 @@ def join_spans(parts: Sequence[Spans]) -> Spans:
 
 def pack(words: Spans) -> tuple[Bytes, Offsets]:
     """The words end to end in a buffer of their own."""
-    indices, offsets = ranges(words.starts, words.ends - words.starts)
-    return words.buffer[indices], offsets
+    (buffer,), offsets = copy_ranges([words.buffer], words.starts, words.ends - words.starts)
+    return buffer, offsets
 
 
 def _as_bytes(data: bytes) -> Bytes:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from smt.base import budget
 from smt.base.arrays import Offsets
 from smt.base.errors import InputError
 from smt.base.storage import Record
@@ -14,6 +15,7 @@ from smt.formats.reading import Parallel, read_bitext
 from smt.text.corpus import Corpus
 from smt.text.lines import Text
 from smt.text.orthography import Orthography
+from smt.text.packed import Lines
 from smt.text.parallel import Cleaner
 from smt.text.phrases import number_phrases
 from smt.translate.dev import DevSet, Orthographies
@@ -25,6 +27,8 @@ Dev = tuple[Text, Text] | Parallel
 # if they would be too few to tune on.
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.1, 50, 1000
 _LONGEST_HELD_OUT = 60
+# The memory that all of training may need, going only by the bytes of its text.
+_GUESS_AT_LEAST, _GUESS_A_BYTE = 700 * budget.MB, 7
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class TrainingData:
     held_out: Offsets  # The pairs that serve as `dev`, if none was given.
     account: Record
     memory: Memory
+
+    @property
+    def nbytes(self) -> int:
+        return self.source.nbytes + self.target.nbytes + self.memory.nbytes
 
     def __str__(self) -> str:
         account = self.account
@@ -57,6 +65,11 @@ def read_training_data(
     cleaner = Cleaner(text.skipped)
     lines = usable_lines(text, "corpus", cleaner)
     dev_lines = None if dev is None else read_dev(dev, request, text.languages)
+    size = lines[0].size + lines[1].size
+    budget.require_to_encode(
+        size, not pretokenized, budget.Need(_GUESS_AT_LEAST + _GUESS_A_BYTE * size)
+    )
+    memory = Memory.of(*lines, is_raw=not pretokenized)
     (reader, x), (writer, t) = (
         Orthography.train(side, language, pretokenized)
         for side, language in zip(lines, text.languages, strict=True)
@@ -65,11 +78,12 @@ def read_training_data(
     if len(rows) == 0:
         raise InputError(f"the corpus has no pair fit to train on: {cleaner}")
     if len(rows) < len(x):
-        x, t = x.take(rows).compact(), t.take(rows).compact()
+        x = x.take(rows).compact()
+        t = t.take(rows).compact()
 
     held_out = _choose_held_out(x, hold_out) if hold_out and not dev else rows[:0]
     if len(held_out):
-        dev_lines = [lines[0][k] for k in rows[held_out]], [lines[1][k] for k in rows[held_out]]
+        dev_lines = list(lines[0].take(rows[held_out])), list(lines[1].take(rows[held_out]))
     dev_set = DevSet.of(*dev_lines, (reader, writer)) if dev_lines else None
     if dev_set:
         dev_set.check_direction((reader, writer), x.vocabulary, t.vocabulary)
@@ -81,7 +95,6 @@ def read_training_data(
     }
     if dev_set and dev is not None:
         account |= {"dev_pairs": len(dev_set.source), "dev_in_training": dev_set.count_seen(x)}
-    memory = Memory.of(*lines, is_raw=not pretokenized)
     return TrainingData(x, t, (reader, writer), dev_set, held_out, account, memory)
 
 
@@ -95,17 +108,22 @@ def read_dev(dev: Dev, request: Request, languages: Languages) -> tuple[list[str
         asked or known for asked, known in zip(request.languages, languages, strict=True)
     )
     text = read_bitext(texts[0], texts[1], replace(request, languages=(source, target)))
-    return usable_lines(text, "dev set", Cleaner())
+    return dev_lines_of(text)
 
 
-def usable_lines(text: Bitext, role: str, cleaner: Cleaner) -> tuple[list[str], list[str]]:
-    left, right = cleaner.drop_empty(list(text.source), list(text.target))
+def dev_lines_of(text: Bitext) -> tuple[list[str], list[str]]:
+    source, target = usable_lines(text, "dev set", Cleaner())
+    return list(source), list(target)
+
+
+def usable_lines(text: Bitext, role: str, cleaner: Cleaner) -> tuple[Lines, Lines]:
+    left, right = cleaner.drop_empty(*text.sides)
     if not left:
         skipped = f"; {Cleaner(text.skipped)}" if text.skipped.total() else ""
         raise InputError(
             f"the {role} is empty: no pair of {text.name} has text on both sides{skipped}"
         )
-    if left == right:
+    if all(map(str.__eq__, left, right)):
         raise InputError(f"the two sides of the {role} are identical in {text.name}")
     return left, right
 

@@ -7,8 +7,8 @@ in the same order in compressed blocks of `_BLOCK` lines, so a look-up inflates 
 import hashlib
 import unicodedata
 import zlib
-from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from smt.base.arrays import Array, Bytes, Offsets, offsets_of
 from smt.base.errors import ModelError
 from smt.base.parallel import run_all
 from smt.base.storage import Record
+from smt.text.interning import Spans, number_words
 
 _BLOCK = 256
 _LEVEL = 4
@@ -32,16 +33,21 @@ class Memory(NamedTuple):
     def of(cls, sources: Iterable[str], targets: Iterable[str], is_raw: bool) -> Self:
         """A sentence with several translations keeps its commonest, and of equals the first."""
         written = (_tidy(line) if is_raw else " ".join(line.split()) for line in targets)
-        counts = Counter(zip(map(_key, sources), written, strict=True))
-        best = dict(pair for pair, _ in reversed(counts.most_common()))
-        keys = sorted(best)
-        texts = (
-            "\n".join(best[key] for key in keys[at : at + _BLOCK]).encode(errors="replace")
-            for at in range(0, len(keys), _BLOCK)
-        )
-        blocks = run_all(lambda text: zlib.compress(text, _LEVEL), texts)
+        keys, texts = np.fromiter(map(_key, sources), np.uint64), _as_spans(written)
+        best = _commonest(keys, number_words(texts)[0])
+
+        def block(at: int) -> bytes:
+            rows, data = best[at : at + _BLOCK], texts.buffer.data
+            lines = map(slice, texts.starts[rows].tolist(), texts.ends[rows].tolist())
+            return zlib.compress(b"\n".join(map(data.__getitem__, lines)), _LEVEL)
+
+        blocks = run_all(block, range(0, len(best), _BLOCK))
         joined = np.frombuffer(b"".join(blocks), np.uint8)
-        return cls(np.array(keys, np.uint64), joined, offsets_of(list(map(len, blocks))))
+        return cls(keys[best], joined, offsets_of(list(map(len, blocks))))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self)
 
     def recall(self, line: str) -> str | None:
         key = np.uint64(_key(line))
@@ -62,6 +68,23 @@ class Memory(NamedTuple):
         if len(memory.offsets) != -(-len(memory.keys) // _BLOCK) + 1:
             raise ValueError("the translation memory's arrays differ in size")
         return memory
+
+
+def _as_spans(lines: Iterable[str]) -> Spans:
+    lines, buffer, lengths = iter(lines), bytearray(), [np.zeros(0, np.int64)]
+    while batch := [line.encode(errors="replace") for line in islice(lines, 10_000)]:
+        buffer += b"".join(batch)
+        lengths.append(np.fromiter(map(len, batch), np.int64))
+    offsets = offsets_of(np.concatenate(lengths))
+    return Spans(np.frombuffer(buffer, np.uint8), offsets[:-1], offsets[1:])
+
+
+def _commonest(keys: Array, translations: Array) -> Offsets:
+    """For each distinct key in rising order, the first row with its commonest translation."""
+    _, sentences = np.unique(keys, return_inverse=True)
+    _, firsts, counts = np.unique(sentences << 32 | translations, True, return_counts=True)
+    ranked = firsts[np.lexsort((firsts, -counts, sentences[firsts]))]
+    return ranked[np.diff(sentences[ranked], prepend=-1) > 0]
 
 
 def _tidy(line: str) -> str:

@@ -1,16 +1,22 @@
 """The recipes that `train` offers. Each fills the same `NoisyChannel` with different tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
+from smt.align.costs import training_sample
 from smt.align.ibm import IbmModel
 from smt.align.joint import JointModel
 from smt.align.links import Links
+from smt.base import budget
+from smt.base.arrays import Offsets
 from smt.base.checkpoints import Checkpoints
 from smt.base.progress import log
 from smt.base.storage import Record
+from smt.base.work import Parcel, Shelf
 from smt.channels.distortion import distortion_limit
 from smt.channels.guesses import GUESS_FEATURE, GUESS_WEIGHT
 from smt.channels.phrases.table import INITIAL_WEIGHTS, phrase_channel
@@ -20,15 +26,19 @@ from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
 from smt.text.corpus import Corpus
+from smt.translate.costs import Needs
 from smt.translate.data import TrainingData
 from smt.translate.dev import DevSet
 from smt.translate.networks import add_networks
 from smt.translate.priors import PriorRecipe
 from smt.tuning.tuner import Tuned, tune_weights
 
+_Pairs = TypeVar("_Pairs", Corpus, Links)
+
 # The confidence that makes a link. Where words move far, as between Japanese and English, only
 # surer links leave room for enough phrases. The table is then large, so the prior is kept lean.
 _PHRASE_LINK, _SURER_LINK, _FAR = 0.35, 0.5, 10
+_KEPT_SHARE = 0.02  # Of the memory budget, for what waits between stages.
 
 
 def default_search(distortion_limit: int) -> BeamSearch:
@@ -46,6 +56,7 @@ class Job:
     distortion_limit: int | None
     seed: int
     checkpoints: Checkpoints
+    needs: Needs
     ibm_model: str | None = None  # In place of the default aligner.
     notes: Record = field(default_factory=dict)
     """What the stages add to `Translator.training`."""
@@ -53,14 +64,15 @@ class Job:
     def links(self, threshold: float) -> Links:
         def align() -> Record:
             x, t = self.data.source, self.data.target
-            if self.ibm_model:
-                ibm = IbmModel.train(x, t, self.ibm_model)
-                return {"links": ibm.align(x, t)._asdict(), "perplexities": ibm.perplexities}
-            joint = JointModel.train(x, t)
-            links = joint.align(x, t, threshold)
-            return {"links": links._asdict(), "perplexities": joint.perplexities}
+            with budget.room_for(self.needs.aligning) as shelf:
+                if self.ibm_model:
+                    ibm = IbmModel.train(*training_sample(x, t), self.ibm_model)
+                    return {"links": ibm.align(x, t)._asdict(), "perplexities": ibm.perplexities}
+                joint = JointModel.train(*training_sample(x, t), shelf=shelf)
+                links = joint.align(x, t, threshold)
+                return {"links": links._asdict(), "perplexities": joint.perplexities}
 
-        aligned: Record = self.checkpoints.stage("Aligning", align, dict, dict)
+        aligned = self.checkpoints.record("Aligning", align)
         history = self.notes["em_perplexity"] = {}
         for name, perplexity in aligned["perplexities"]:
             history.setdefault(name, []).append(perplexity)
@@ -69,21 +81,23 @@ class Job:
     def train_prior(self, target: Corpus, name: str = "Prior", is_lean: bool = False) -> NgramModel:
         dev = self.data.dev.target if self.data.dev else None
         saving = NgramModel.to_record, NgramModel.from_record
-        prior = self.checkpoints.stage(
-            name, lambda: self.prior.train(target, dev, is_lean), *saving
-        )
+        with budget.room_for(self.needs.prior):
+            prior = self.checkpoints.stage(
+                name, lambda: self.prior.train(target, dev, is_lean), *saving
+            )
         prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)
         return prior
 
     def tune(
         self, model: NoisyChannel, dev: DevSet, name: str = "Tuning"
     ) -> tuple[NoisyChannel, Record]:
-        tuned = self.checkpoints.stage(
-            name,
-            lambda: tune_weights(model, list(dev.source), list(dev.target), self.seed),
-            Tuned._asdict,
-            lambda record: Tuned(**record),
-        )
+        with budget.room_for(self.needs.tuning):
+            tuned = self.checkpoints.stage(
+                name,
+                lambda: tune_weights(model, list(dev.source), list(dev.target), self.seed),
+                Tuned._asdict,
+                lambda record: Tuned(**record),
+            )
         return model.with_weights(tuned.weights), {"tuning_bleu": tuned.history}
 
 
@@ -102,48 +116,72 @@ def classic(job: Job) -> tuple[NoisyChannel, Record]:
 
 def standard(job: Job, with_networks: bool = False) -> tuple[NoisyChannel, Record]:
     """Phrases, a longer prior and tuned weights."""
-    data, links = job.data, job.links(_PHRASE_LINK)
-    needed = distortion_limit(data.source.sentences, data.target.sentences, links)
-    limit = needed if job.distortion_limit is None else job.distortion_limit
-    if needed >= _FAR:
-        links = links.where(links.confidence > _SURER_LINK)
-
-    def build(rows: np.ndarray, weights: dict[str, float], suffix: str = "") -> NoisyChannel:
-        x, t = data.source.take(rows), data.target.take(rows)
-        channel = job.checkpoints.stage(
-            f"Phrases{suffix}",
-            lambda: phrase_channel(x, t, links.take(rows), limit),
-            StoredChannel.to_record,
-            lambda record: StoredChannel.from_record(record, t.vocabulary),
-        )
-        channel = replace(channel, guesses=True)
-        prior = job.train_prior(t, f"Prior{suffix}", is_lean=needed >= _FAR)
-        return NoisyChannel(
-            prior,
-            channel,
-            weights={GUESS_FEATURE: GUESS_WEIGHT} | weights,
-            search=default_search(limit),
-        )
-
-    everything = np.arange(len(data.source))
-    if (dev := data.dev) is None:
-        log.info("Too few pairs to hold some out for tuning, so the weights are the usual ones.")
-        return build(everything, INITIAL_WEIGHTS), {}
-    model = build(np.delete(everything, data.held_out), INITIAL_WEIGHTS)
-    model, report = job.tune(model, dev)
-    if with_networks:
-        model = add_networks(model, data, job.seed, job.checkpoints, job.notes)
-        model, more = job.tune(model, dev, "Tuning the networks")
-        report["tuning_bleu"] += more["tuning_bleu"]
-    report |= dev.score(model, data.orthographies)
-    if len(data.held_out):  # They have done their work, and the model may learn from them too.
-        settings = {"weights": model.weights, "search": model.search, "rescorer": model.rescorer}
-        model = build(everything, INITIAL_WEIGHTS, " from all pairs")
-        model = NoisyChannel(model.prior, model.channel, **settings)
-    return model, report
+    with Shelf(_KEPT_SHARE * budget.limit()) as shelf:
+        tables, data = _PhraseTables.of(job, shelf), job.data
+        model = tables.model(without=data.held_out)
+        if (dev := data.dev) is None:
+            log.info(
+                "Too few pairs to hold some out for tuning, so the weights are the usual ones."
+            )
+            return model, {}
+        model, report = job.tune(model, dev)
+        if with_networks:
+            with budget.room_for(job.needs.tuning):
+                model = add_networks(model, data, job.seed, job.checkpoints, job.notes)
+            model, more = job.tune(model, dev, "Tuning the networks")
+            report["tuning_bleu"] += more["tuning_bleu"]
+        with budget.room_for(job.needs.tuning):
+            report |= dev.score(model, data.orthographies)
+        if len(data.held_out):  # They have done their work, and the model may learn from them too.
+            weights, search, rescorer = model.weights, model.search, model.rescorer
+            del model  # To make room for the next.
+            model = tables.model(without=data.held_out[:0], suffix=" from all pairs")
+            model = NoisyChannel(
+                model.prior, model.channel, weights=weights, search=search, rescorer=rescorer
+            )
+        return model, report
 
 
-PRESETS = {
+@dataclass(frozen=True)
+class _PhraseTables:
+    """Builds the standard model. Large links and channels are shelved until they are used."""
+
+    job: Job
+    shelf: Shelf
+    links: Parcel[Links]
+    limit: int
+    moves_far: bool
+
+    @classmethod
+    def of(cls, job: Job, shelf: Shelf) -> "_PhraseTables":
+        links = job.links(_PHRASE_LINK)
+        needed = distortion_limit(job.data.source.sentences, job.data.target.sentences, links)
+        limit = needed if job.distortion_limit is None else job.distortion_limit
+        if needed >= _FAR:
+            links = links.where(links.confidence > _SURER_LINK)
+        return cls(job, shelf, shelf.put(links), limit, needed >= _FAR)
+
+    def model(self, without: Offsets, suffix: str = "") -> NoisyChannel:
+        """Untuned, and from all pairs but some."""
+        job, rows = self.job, np.delete(np.arange(len(self.job.data.source)), without)
+
+        def kept(whole: _Pairs) -> _Pairs:
+            return whole.take(rows) if len(without) else whole
+
+        def count() -> Record:
+            with budget.room_for(job.needs.channel) as shelf:
+                x, links = kept(job.data.source), kept(self.links.open())
+                return phrase_channel(x, t, links, self.limit, shelf).to_record()
+
+        t = kept(job.data.target)
+        record = self.shelf.put(job.checkpoints.record(f"Phrases{suffix}", count))
+        prior = job.train_prior(t, f"Prior{suffix}", is_lean=self.moves_far)
+        channel = replace(StoredChannel.from_record(record.open(), t.vocabulary), guesses=True)
+        weights = {GUESS_FEATURE: GUESS_WEIGHT} | INITIAL_WEIGHTS
+        return NoisyChannel(prior, channel, weights=weights, search=default_search(self.limit))
+
+
+PRESETS: dict[str, tuple[Callable[[Job], tuple[NoisyChannel, Record]], int]] = {
     "standard": (standard, 5),
     "best": (partial(standard, with_networks=True), 5),
     "classic": (classic, 3),

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from smt.base.budget import Need
 from smt.base.errors import InputError
+from smt.lm import costs
 from smt.lm.mixing import mix
 from smt.lm.ngram import NgramModel
 from smt.text.corpus import Corpus
 from smt.text.vocabulary import UNKNOWN
 
 _LEAST_KNOWN = 0.6  # Of the target side's tokens, for a ready model.
+_MIXING = 170  # Bytes for each n-gram of the models that are mixed.
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,19 @@ class PriorRecipe:
                 f"the language model knows only {known:.0%} of the target side's words: it must "
                 "be of the same language, tokenised and cased the same way"
             )
+
+    def need(self, target: Corpus, is_close: bool) -> tuple[Need, float]:
+        """The memory that `train` needs, and the size of its result: at worst, or about."""
+        if self.ready is not None:
+            return Need(0), self.ready.arcs.nbytes
+        texts = target, *self.extra
+        ngrams = sum(costs.ngram_count(text, self.order, is_close) for text in texts)
+        need = costs.need_for(
+            sum(len(text.sentences.ids) + 2 * len(text) for text in texts), ngrams
+        )
+        return need._replace(fixed=_MIXING * ngrams) if self.extra else need, costs.model_bytes(
+            ngrams
+        )
 
     def train(self, target: Corpus, dev: Corpus | None, is_lean: bool) -> NgramModel:
         """More text is mixed in as far as it helps to predict `dev`, or else simply added.

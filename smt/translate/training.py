@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from smt.align.ibm import METHODS
-from smt.base.checkpoints import Checkpoints
+from smt.base import budget, work
+from smt.base.checkpoints import Checkpoints, folder_in
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log, stage
 from smt.base.storage import PathLike, check_destination
@@ -17,9 +18,10 @@ from smt.lm.automaton import MAX_ORDER
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.options import MAX_DISTORTION
-from smt.text.lines import Text, read_lines
-from smt.text.parallel import Cleaner
-from smt.translate.data import Dev, TrainingData, read_training_data, usable_lines
+from smt.text.lines import Text, read_batches
+from smt.text.packed import Lines
+from smt.translate.costs import training_needs
+from smt.translate.data import Dev, TrainingData, dev_lines_of, read_training_data
 from smt.translate.dev import DevSet, announce
 from smt.translate.presets import PRESETS, Job
 from smt.translate.priors import PriorRecipe
@@ -68,21 +70,27 @@ def train(
     require_range("the seed", seed, 0, _MAX_SEED)
     if output is not None:
         check_destination(output)
-    with stage("Reading"):
+    with stage("Reading"), work.by_default(folder_in(output)):
         hold_out = None if preset == "classic" else np.random.default_rng(seed)
         request = Request(encoding, (source_language, target_language), columns)
         data = read_training_data((source, target), dev, request, pretokenized, hold_out)
         log.info("%s", data)
         texts = [target_text] if isinstance(target_text, str) else target_text
-        extra = [data.orthographies[1].encode(read_lines(text, encoding)) for text in texts]
+        extra = [
+            data.orthographies[1].encode(Lines(read_batches(text, encoding))) for text in texts
+        ]
         ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
         prior = PriorRecipe(order, extra, ready)
         prior.check(data.target)
     checkpoints = Checkpoints(
         output, [preset, ibm_model, distortion_limit, seed, *_inputs(data, prior)]
     )
-    job = Job(data, prior, distortion_limit, seed, checkpoints, ibm_model)
-    model, report = recipe(job)
+    held = data.nbytes + sum(text.nbytes for text in extra)
+    with budget.holding(held), work.by_default(folder_in(output)):
+        needs = training_needs(data, prior, preset, bool(ibm_model))
+        budget.require(*needs)
+        job = Job(data, prior, distortion_limit, seed, checkpoints, needs, ibm_model)
+        model, report = recipe(job)
     if data.dev and not report:
         report = data.dev.score(model, data.orthographies)
     record = {"preset": preset} | data.account | job.notes | report
@@ -110,7 +118,7 @@ def tune(
     old, sides = translator.model, (translator.source, translator.target)
     languages = source_language or sides[0].language, target_language or sides[1].language
     text = read_bitext(source, target, Request(encoding, languages, columns))
-    dev = DevSet.of(*usable_lines(text, "dev set", Cleaner()), sides)
+    dev = DevSet.of(*dev_lines_of(text), sides)
     channel: StoredChannel = old.channel
     dev.check_direction(sides, channel.observed, channel.hidden)
     weights = old.weights

@@ -5,11 +5,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.stats import hypergeom
 
 import smt
 from smt.align.links import Links
-from smt.channels.phrases import scoring, table
+from smt.base.work import Shelf
+from smt.channels.phrases import recurrence, scoring, table
 from smt.channels.phrases.extraction import extract, link_positions, linked_sides
+from smt.channels.phrases.significance import log_p_value
 from smt.options import BACKWARD, FORWARD, MONOTONE, SWAP
 from smt.text.corpus import Corpus
 
@@ -97,6 +100,7 @@ def listed(channel):
 @pytest.mark.parametrize("partition_words", [10**6, 20])
 def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, partition_words):
     monkeypatch.setattr(table, "_PARTITION_WORDS", partition_words)
+    monkeypatch.setattr(recurrence, "_PARTITION_WORDS", partition_words)
     monkeypatch.setattr(scoring, "_LOOSEST_SINGLETON", 7)
     pairs = list(random_pairs(0, 60))
     counts = Counter(
@@ -126,7 +130,55 @@ def test_scores_equal_plain_counting_in_any_number_of_partitions(monkeypatch, pa
         assert {name: features[name] for name in wanted} == pytest.approx(wanted, abs=0.126)
 
 
-def test_lexical_weights_and_links():
+@pytest.mark.parametrize(
+    "counts",
+    [
+        (2, 2, 2, 100),
+        (3, 40, 9, 1000),
+        (25, 3000, 40_000, 10**8),
+        (90_500, 10**6, 9 * 10**6, 10**8),
+    ],
+)
+def test_the_p_value_is_that_of_fishers_exact_test(counts):
+    both, observed, hidden, total = counts
+    wanted = hypergeom.sf(both - 1, total, observed, hidden)
+    assert log_p_value(*counts) == pytest.approx(math.log(wanted), abs=1e-4)
+
+
+def test_a_large_corpus_keeps_short_and_significant_pairs_with_their_scores(monkeypatch):
+    monkeypatch.setattr(table, "_PARTITION_WORDS", 50)
+    monkeypatch.setattr(scoring, "_KEPT", 10**6)
+    pairs = [*random_pairs(1, 60), *list(random_pairs(2, 6)) * 4]
+    counts = Counter(
+        (" ".join(x[a:b]), " ".join(t[c:d]))
+        for x, t, links in pairs
+        for a, b, c, d in brute_force(x, t, links, table.LONGEST_PHRASE)
+    )
+    of_x, of_t, total = Counter(), Counter(), counts.total()
+    for (x, t), n in counts.items():
+        of_x[x], of_t[t] = of_x[x] + n, of_t[t] + n
+    p_values = hypergeom.sf(
+        [n - 1 for n in counts.values()],
+        total,
+        [of_x[x] for x, _ in counts],
+        [of_t[t] for _, t in counts],
+    )
+    long = {
+        pair: p * total < 0.999999
+        for pair, p in zip(counts, p_values, strict=True)
+        if len(pair[0].split()) > 2
+    }
+    assert {is_kept for pair, is_kept in long.items() if counts[pair] > 1} == {True, False}
+    whole = listed(table.phrase_channel(*aligned(pairs), limit=6))
+    monkeypatch.setattr(table, "MOST_UNPRUNED", len(pairs) - 1)
+    with Shelf() as shelf:
+        pruned = listed(table.phrase_channel(*aligned(pairs), 6, shelf))
+    assert pruned == {pair: whole[pair] for pair in counts if long.get(pair, True)}
+
+
+@pytest.mark.parametrize("partition_words", [10**6, 2])
+def test_lexical_weights_and_links(monkeypatch, partition_words):
+    monkeypatch.setattr(table, "_PARTITION_WORDS", partition_words)
     pairs = [("a b c", "X Y", [(0, 1), (1, 0), (1, 1)]), ("a", "Y Z", [(0, 0)])] * 2
     features, masks = listed(table.phrase_channel(*aligned(pairs), limit=6))["a b c", "X Y"]
     # w(a|Y) = 2/3; b has the mean of w(b|X) = 1 and w(b|Y) = 1/3; c is all that NULL gives.

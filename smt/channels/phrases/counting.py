@@ -2,16 +2,17 @@
 
 Records are dealt into partitions by the hash of one side, so each partition holds all there is to
 know about its phrases, fits in the cache and needs no other. First the hidden side decides, and
-occurrences collapse into pairs; then the observed side does.
+occurrences collapse into pairs; then the observed side does. Between the steps, records wait on
+a shelf, so only the partitions in hand need be in memory.
 """
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from smt.base.arrays import Array, Doubles, Ids
-from smt.base.grouping import group_by, number_keys
+from smt.base.arrays import Array, Doubles, Ids, Offsets
+from smt.base.bits import prefetch
+from smt.base.grouping import number_keys
 from smt.base.jit import kernel, step
 from smt.options import ENTER, LEAVE, ORIENTATIONS
 
@@ -29,19 +30,7 @@ PAIR = np.dtype(
 )
 
 
-def deal(batches: Iterable[list[Array]]) -> Iterator[Array]:
-    """Join each batch's share of partition 0, then of partition 1, and so on, freeing them."""
-    partitions = [list(shares) for shares in zip(*batches, strict=True)]
-    while partitions:
-        shares = partitions.pop(0)
-        yield np.concatenate([_opaque(share) for share in shares]).view(shares[0].dtype)
-
-
-def split(records: Array, field: str, partitions: int) -> list[Array]:
-    """The records of each partition, in their order."""
-    home = ((records[field] >> np.uint64(40)) % np.uint64(partitions)).astype(np.int32)
-    order, offsets = group_by(home, partitions)
-    return [records.take(rows) for rows in np.split(order, offsets[1:-1])]
+_AHEAD = 16
 
 
 def collapse(occurrences: Array, observed_sums: Doubles, hidden_sums: Doubles) -> Array:
@@ -49,28 +38,28 @@ def collapse(occurrences: Array, observed_sums: Doubles, hidden_sums: Doubles) -
     hidden_keys = np.ascontiguousarray(occurrences["hidden_key"])
     hidden, _ = number_keys(hidden_keys)
     pair, firsts = number_keys(occurrences["observed_key"] + np.uint64(3) * hidden_keys)
-    pairs = _collapse(occurrences, pair, len(firsts), observed_sums, hidden_sums)
+    pairs = _collapse(occurrences, pair, np.bincount(pair), observed_sums, hidden_sums)
     pairs["hidden_count"] = np.bincount(hidden)[hidden[firsts]]
     return pairs
 
 
-def _opaque(records: Array) -> Array:
-    """NumPy joins records field by field, but plain bytes at the speed of memory."""
-    return records.view(f"V{records.itemsize}")
-
-
 @kernel
 def _collapse(
-    occurrences: Array, pair_of: Ids, size: int, observed_sums: Doubles, hidden_sums: Doubles
+    occurrences: Array, pair_of: Ids, counts: Offsets, observed_sums: Doubles, hidden_sums: Doubles
 ) -> Array:
-    pairs, best = np.zeros(size, PAIR), np.full(size, -np.inf)
+    pairs, best = np.zeros(len(counts), PAIR), np.full(len(counts), -np.inf)
     for k in range(len(occurrences)):
+        later = min(k + _AHEAD, len(occurrences) - 1)
+        if counts[pair_of[later]] > 1:
+            prefetch(observed_sums, occurrences[later].observed_start)
+            prefetch(hidden_sums, occurrences[later].hidden_start)
         seen, pair = occurrences[k], pairs[pair_of[k]]
         pair.count += 1
         _count_turns(pair, seen)
-        x, t = seen.observed_start, seen.hidden_start
-        weight = observed_sums[x + seen.observed_length] - observed_sums[x]
-        weight += hidden_sums[t + seen.hidden_length] - hidden_sums[t]
+        x, t, weight = seen.observed_start, seen.hidden_start, 0.0
+        if counts[pair_of[k]] > 1:  # The sums are far from the cache, and most pairs have no rival.
+            weight = observed_sums[x + seen.observed_length] - observed_sums[x]
+            weight += hidden_sums[t + seen.hidden_length] - hidden_sums[t]
         if weight > best[pair_of[k]] + 1e-6:
             best[pair_of[k]] = weight
             pair.observed_key, pair.observed_start, pair.hidden_start = seen.observed_key, x, t

@@ -38,18 +38,34 @@ class LinkedSide(NamedTuple):
     high: Ids
 
 
+class LinkedText(NamedTuple):
+    """Sentence pairs and their links, whose source is the observed side."""
+
+    observed: Sentences
+    hidden: Sentences
+    links: Links
+
+    def words(self, side: int) -> Ids:
+        """The tokens of side 0, the observed one, or of side 1."""
+        return (self.hidden if side else self.observed).ids
+
+    def between(self, first: int, last: int) -> "LinkedText":
+        observed, hidden = self.observed.between(first, last), self.hidden.between(first, last)
+        return LinkedText(observed, hidden, self.links.between(first, last))
+
+
 def linked_sides(
     observed: Sentences, hidden: Sentences, x: Ids, t: Ids
 ) -> tuple[LinkedSide, LinkedSide]:
     """From the two ends of each link."""
     return (
-        LinkedSide(observed, *_outermost(x, t, len(observed.ids))),
-        LinkedSide(hidden, *_outermost(t, x, len(hidden.ids))),
+        LinkedSide(observed, *outermost(x, t, len(observed.ids))),
+        LinkedSide(hidden, *outermost(t, x, len(hidden.ids))),
     )
 
 
 def link_positions(observed: Sentences, hidden: Sentences, links: Links) -> tuple[Ids, Ids]:
-    """Each link's two ends, as positions in the whole corpus."""
+    """Each link's two ends, as positions among all the tokens of its side."""
     pair = row_of_each(links.offsets)
     x, t = observed.offsets[pair] + links.source, hidden.offsets[pair] + links.target
     return x.astype(np.int32), t.astype(np.int32)
@@ -71,7 +87,7 @@ def extract(x: LinkedSide, t: LinkedSide, first: int, last: int, longest: int) -
 
 
 @kernel
-def _outermost(own: Ids, partners: Ids, tokens: int) -> tuple[Ids, Ids]:
+def outermost(own: Ids, partners: Ids, tokens: int) -> tuple[Ids, Ids]:
     low, high = np.full(tokens, UNLINKED, np.int32), np.full(tokens, UNLINKED, np.int32)
     for k in range(len(own)):
         low[own[k]] = partners[k] if low[own[k]] == UNLINKED else min(low[own[k]], partners[k])

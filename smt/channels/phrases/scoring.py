@@ -14,6 +14,7 @@ from smt.base.jit import kernel
 from smt.base.packing import Packed
 from smt.channels.phrases.lexical import RunningSums
 from smt.channels.phrases.recurrence import may_recur
+from smt.channels.phrases.significance import is_significant
 from smt.estimation import estimate, estimate_sparse, log
 from smt.options import ORIENTATIONS
 
@@ -37,6 +38,7 @@ _DISCOUNTS = np.array([0, 0.85, 1.2, 1.4], np.float32)
 _TURN_ALPHA = 1.5
 _KEPT = 30  # Options for one observed phrase. The search picks among them by the tuned weights.
 _LOOSEST_SINGLETON = 2  # Unlinked hidden words, in a long pair that was seen once.
+_LONGEST_UNTESTED = 2  # Observed words. A rare word or two has no other translation.
 _PRECISION = 1 / 4
 
 
@@ -45,11 +47,9 @@ class Corpora(NamedTuple):
 
     observed: RunningSums
     hidden: RunningSums
-    link_offsets: (
-        Offsets  # Hidden token k is linked to partners[link_offsets[k]:link_offsets[k + 1]].
-    )
-    partners: Ids
-    recurring: Bytes  # See `recurrence`.
+    first_partners: Ids  # For each hidden token, the first observed one that it is linked to.
+    partners: Bytes  # Bit k says that it is linked to the k-th from there.
+    recurring: Bytes | None  # See `recurrence`. Without it, pairs are kept if they are significant.
 
 
 class Scored(NamedTuple):
@@ -62,11 +62,20 @@ class Scored(NamedTuple):
     blocks: tuple[Packed, ...]  # Shapes, turns, then blocks of features.
 
 
-def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
-    """Score a partition that holds every pair of its observed phrases."""
-    phrase, _ = number_keys(np.ascontiguousarray(pairs["observed_key"]))
-    observed_counts = np.bincount(phrase, pairs["count"]).astype(np.float32)
-    rows = np.flatnonzero(_is_useful(pairs, corpora))
+def is_hopeless(pairs: Array) -> Flags:
+    """The pairs that cannot pass the test of significance, whatever else is counted."""
+    return (pairs["count"] == 1) & (pairs["observed_length"] > _LONGEST_UNTESTED)
+
+
+def score(pairs: Array, hopeless: Array, corpora: Corpora, total: int, longest: int) -> Scored:
+    """Score a partition that holds every pair of its observed phrases, of `total` occurrences.
+
+    Pairs that were found `hopeless` are there only as their observed keys.
+    """
+    phrase, _ = number_keys(np.concatenate([pairs["observed_key"], hopeless]))
+    seen = np.concatenate([pairs["count"], np.ones(len(hopeless))])
+    observed_counts, phrase = np.bincount(phrase, seen).astype(np.float32), phrase[: len(pairs)]
+    rows = np.flatnonzero(_is_useful(pairs, observed_counts[phrase], corpora, total))
     pairs, phrase = pairs.take(rows), phrase[rows]
     blocks = _features(pairs, observed_counts[phrase], corpora)
     weights = np.array([weight for _, weight in FEATURES.values()], np.float32)
@@ -76,7 +85,7 @@ def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
     counts = counts[counts > 0]
     firsts = pairs.take(offsets_of(counts)[:-1])
     packed = (
-        Packed.of(_shapes(pairs, corpora.link_offsets, corpora.partners, longest)),
+        Packed.of(_shapes(pairs, corpora.first_partners, corpora.partners, longest)),
         _log_turns(pairs["turns"]),
         *(Packed.rounded(block.take(rows, axis=0), _PRECISION) for block in blocks),
     )
@@ -84,8 +93,10 @@ def score(pairs: Array, corpora: Corpora, longest: int) -> Scored:
     return Scored(*observed, counts, pairs["hidden_start"].copy(), packed)
 
 
-def _is_useful(pairs: Array, corpora: Corpora) -> Flags:
+def _is_useful(pairs: Array, observed_counts: Array, corpora: Corpora, total: int) -> Flags:
     lengths = pairs["observed_length"]
+    if corpora.recurring is None:
+        return (lengths <= _LONGEST_UNTESTED) | is_significant(pairs, observed_counts, total)
     _, unlinked = corpora.hidden.over(pairs["hidden_start"], pairs["hidden_length"])
     is_tight = (unlinked <= _LOOSEST_SINGLETON) | (lengths <= 2)
     return (pairs["count"] > 1) | is_tight & may_recur(
@@ -117,12 +128,13 @@ def _log_turns(counts: Array) -> Packed:
 
 
 @kernel
-def _shapes(pairs: Array, link_offsets: Offsets, partners: Ids, longest: int) -> Array:
+def _shapes(pairs: Array, first_partners: Ids, partners: Bytes, longest: int) -> Array:
     shapes = np.zeros((len(pairs), 1 + longest), np.uint32)
     for k in range(len(pairs)):
         shapes[k, 0] = pairs[k].hidden_length
         for word in range(pairs[k].hidden_length):
             token = pairs[k].hidden_start + word
-            for link in range(link_offsets[token], link_offsets[token + 1]):
-                shapes[k, 1 + word] |= 1 << (partners[link] - pairs[k].observed_start)
+            if partners[token]:
+                shift = first_partners[token] - pairs[k].observed_start
+                shapes[k, 1 + word] = np.int64(partners[token]) << shift
     return shapes
