@@ -48,7 +48,7 @@ class Guesser:
         return offer(proposals, places, both)
 
     def _guesses(self, words: list[str], hidden: Vocabulary) -> Options:
-        """A group for each word. One that the hidden language has too, as a name does, gets none."""
+        """A group for each word. One that the hidden language has too, like a name, gets none."""
         is_new = (hidden.ids(words) == UNKNOWN).tolist()
         splits = [
             self._splitter.split(w) if new else () for w, new in zip(words, is_new, strict=True)

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any, cast
@@ -110,4 +111,4 @@ def print_lines(lines: Iterable[str]) -> None:
 def json_line(value: Any) -> str:
     """Strict JSON on one line, even for readers that break lines at Unicode separators."""
     text = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda sign: f"\\u{ord(sign[0]):04x}", text)

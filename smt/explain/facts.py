@@ -24,6 +24,11 @@ def _language_model(record: Record) -> Record:
     return _side(reading["orthography"]) | {"characters": reading["characters"]} | _prior(record)
 
 
+def _parameters(network: Record) -> int:
+    arrays = network["observed"], network["hidden"], *network["weights"].values()
+    return sum(array.size for array in arrays)
+
+
 def _translator(record: Record) -> Record:
     channel = record["channel"]
     return {
@@ -36,6 +41,10 @@ def _translator(record: Record) -> Record:
             "phrases": len(channel["firsts"]),
             "options": len(channel["listing"]["starts"]),
             "distortion_limit": len(channel["reordering"]["jumps"]) // 2,
+        },
+        "networks": {
+            name: f"{_parameters(network):,} parameters"
+            for name, network in record.get("rescorer", {}).get("networks", {}).items()
         },
         "memory": bool(record.get("memory")),
         "search": record["search"],

@@ -76,10 +76,9 @@ def force(offers: Offers, words: Phrase, reordering: Reordering | None = None) -
     return next(iter(model.nbest(offers.words, 1)), None)
 
 
-def score_forced(model: NoisyChannel, observed: Sequence[str], guess: Hypothesis) -> Hypothesis:
-    """A forced derivation, with the features and score that `model` itself would give it.
-
-    This is the one place that must compute a whole-sentence feature outside the model's search.
-    """
+def score_forced(model: NoisyChannel, offers: Offers, guess: Hypothesis) -> Hypothesis:
+    """A forced derivation, with the features and score that `model` itself would give it."""
     features = {**guess.features, "prior": model.prior.log_probability(guess.words)}
+    if model.rescorer:
+        features |= model.rescorer.features(offers.words, offers.proposals, guess.words)
     return replace(guess, features=features, score=weigh(features, model.weights))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from smt.channels.pinned import Pinned, PinnedChannel
+from smt.channels.pinned import PinnedChannel
 from smt.explain.accounts import Account
 from smt.explain.contrasts import TIE, contrast
 from smt.explain.forcing import force, score_forced, widest_beam
@@ -15,9 +15,8 @@ from smt.explain.parts import Contrast, Derivation, SentenceExplanation, Verdict
 from smt.explain.reasons import SET_ASIDE, about_features, about_loss, unreachable
 from smt.explain.wording import read_words, spellings
 from smt.model.hypothesis import Hypothesis
-from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
-from smt.translate.constraints import ConstrainedSearch, copies
+from smt.translate.constraints import ConstrainedSearch, is_in_order, with_placeholders_forced
 from smt.translate.passages import Passage, Sentence
 from smt.translate.translation import assemble
 from smt.translate.translator import Translator
@@ -35,7 +34,7 @@ class Explainer:
         self._is_raw = not translator.source.pretokenized
         self._constrained = ConstrainedSearch(self.model, self._is_raw, bool(translator.glossary))
         self._channel = PinnedChannel(self.model.channel, self._is_raw)
-        self._drafting: NoisyChannel = getattr(self.model, "drafting", self.model)
+        self._drafting = self.model.drafting
         self._free = self._drafting.with_channel(self._channel)
 
     def decode(self, sentence: Sentence, n: int, beam: int | None = None) -> list[Hypothesis]:
@@ -51,9 +50,7 @@ class Explainer:
 
     def last_resort(self, sentence: Sentence) -> Offers:
         """The options of the search that keeps placeholders in order by reordering nothing."""
-        fixed = {at: sentence.pins[at]._replace(forced=True) for at in sentence.in_order}
-        reserved = getattr(sentence.words, "reserved", ())
-        words = Pinned(sentence.words, sentence.pins | fixed, reserved)
+        words = with_placeholders_forced(sentence)
         still = self._drafting.with_channel(replace(self._channel, monotone=True))
         return Offers(still, self.model.weights, words, sentence.segment.surfaces)
 
@@ -109,7 +106,7 @@ class Inquiry:
             if words == self._best.words:
                 return Verdict("same", words)
             if forced := force(self.offers, words):
-                return self._judge(score_forced(self._explainer.model, self.offers.words, forced))
+                return self._judge(score_forced(self._explainer.model, self.offers, forced))
         return unreachable(self.offers, readings[0], target.pretokenized)
 
     def _judge(self, mine: Hypothesis) -> Verdict:
@@ -128,8 +125,7 @@ class Inquiry:
         """The order of placeholders is a must. The other rules show only in what they remove."""
         if self._written(mine) in self._pool:
             return False
-        bound = self._sentence.in_order
-        if [at for at in copies(self._sentence, mine) if at in bound] != bound:
+        if not is_in_order(self._sentence, mine):
             return True
         found = self._explainer.decode_freely(self._sentence) if change > TIE else []
         return any(guess.words == mine.words for guess in found)

@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 
 from smt.base.arrays import Doubles, Ids, offsets_of, ranges
-from smt.base.errors import require_range
+from smt.base.errors import InputError, require_range
 from smt.base.storage import Record
+from smt.channels.unknown import hidden_ids
 from smt.lm.prior import Prior
 from smt.model.sequences import Batch, SequenceDecoder
 from smt.neural.blas import one_blas_thread
@@ -56,11 +57,14 @@ class Rescorer:
             for network in self.networks.values()
         ]
 
-    def features(self, words: Sequence[str], proposals: Proposals, hidden: Ids) -> dict[str, float]:
+    def features(
+        self, words: Sequence[str], proposals: Proposals, guess: Sequence[str]
+    ) -> dict[str, float]:
         """For one hidden sentence, made of the options for one observed sentence."""
         if len(words) > MAX_RESCORED_WORDS:
             return dict.fromkeys(self.feature_names, 0.0)
         shortlist = _shortlist(proposals, _tokens(proposals, 0))
+        hidden, _ = hidden_ids(proposals, list(guess))
         sentence = Sentences(np.searchsorted(shortlist, hidden), offsets_of([len(hidden)]))
         with one_blas_thread():
             scores = [float(r.log_probabilities(sentence)[0]) for r in self.read(words, shortlist)]
@@ -92,6 +96,8 @@ class RescoringDecoder(SequenceDecoder):
         self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
     ) -> tuple[Derivations, Doubles]:
         require_range("the size of an n-best list from the best preset", n, 1, MAX_PATHS)
+        if not np.diff(batch.proposals.options.offsets).all():
+            raise InputError("a model with networks cannot take a translation that has no words")
         width, columns = max(self._rescorer.paths(search), n), np.empty_like(batch.words)
         lists, steps, whole = [], list[Ids](), [np.empty((0, len(weights) - self._searched))]
         with one_blas_thread():

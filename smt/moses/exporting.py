@@ -55,6 +55,7 @@ def _check_model(model: NoisyChannel, layout: Layout) -> None:
     faults = {
         "learnt table of jumps": not is_linear,
         "way of scoring orientation": bool(reordering.turn_features) and not layout.turns,
+        "neural networks": model.rescorer is not None,
         "empty translations": not lengths.all(),
         "prior, which is not an n-gram model": not isinstance(model.prior, NgramModel),
         "channel, which has no scores": TABLE not in layout.functions,

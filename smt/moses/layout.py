@@ -22,6 +22,8 @@ from smt.moses.turns import TurnModel
 from smt.translate.translation import Translation
 from smt.translate.translator import Translator
 
+NETWORKS = "Networks"  # In n-best lists only: Moses has no such function.
+
 _USUAL_NAMES = {
     kind: "TranslationModel0" if kind == TABLE else "LM0" if kind == PRIOR else f"{kind}0"
     for kind in (UNKNOWNS, WORDS, PHRASES, TABLE, TURNS, DISTORTION, PRIOR)
@@ -57,11 +59,14 @@ class Layout:
         for kind, name in _USUAL_NAMES.items():  # Tuning may weigh one that moses.ini left out.
             if any(weights[feature] for feature in features.get(kind, ())):
                 names.setdefault(kind, name)
+        rescorer = translator.model.rescorer
         used = {kind: Scores(names[kind], features[kind]) for kind in names if features.get(kind)}
+        if rescorer:
+            used[NETWORKS] = Scores(f"{NETWORKS}0", rescorer.feature_names)
         return cls(used, turns)
 
     def nbest_line(self, number: int, translation: Translation) -> str:
-        """Like Moses, this counts lines from 0 and shows unknown words only in the total."""
+        """Like Moses, this counts lines from 0 and shows unknown words and guesses only in the total."""
         scores = " ".join(
             f"{name}= " + " ".join(f"{x:g}" for x in convert(translation.features, features))
             for kind, (name, features) in self.functions.items()

@@ -1,7 +1,7 @@
 """The network's shape: an encoder and a decoder, each a stack of residual blocks.
 
 A block turns x into x + dropout(f(normalize(x))). The encoder's output is the *memory* that the
-decoder attends to. The decoder's output, times a word's vector, is that word's score for coming next.
+decoder attends to. The decoder's output, times a word's vector, scores that word as the next.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,7 @@
 """The gated recurrent unit (Cho and others 2014), as a layer in the sense of `layers`.
 
-    r = σ(a_r + h U_r)      z = σ(a_z + h U_z)      n = tanh(a_n + r · h U_n)      h' = n + z (h - n)
+    r = σ(a_r + h U_r)              z = σ(a_z + h U_z)
+    n = tanh(a_n + r · h U_n)       h' = n + z (h - n)
 
 The inputs' part, a, is computed beforehand for all positions at once. It lies as [r, z, n] along
 the last axis, as does U.

@@ -114,7 +114,7 @@ def _take_word(lattice: Lattice, words: Ids, taken: int, item: Any) -> None:
 
 @kernel
 def _keep_rows(items: Array, order: Offsets, width: int) -> tuple[Array, Offsets, Ids]:
-    """The first items of `order`, up to `width` new rows of them; and each one's old row and word."""
+    """Items in `order` until they fill `width` new rows; and each new row's old row and word."""
     rows, words = np.empty(width, np.int64), np.empty(width, np.int32)
     lasts, earlier = np.full(width, NONE), np.empty(len(order), np.int64)
     kept, count, made = np.empty(len(order), ITEM), 0, 0

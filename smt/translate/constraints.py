@@ -5,9 +5,11 @@ another, scatters the words of a link or leaves a bracket open, the next best ar
 order of placeholders is a must: for that, the last resort is a search that reorders nothing.
 """
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from smt.channels.pinned import Pinned, PinnedChannel
 from smt.model.hypothesis import Hypothesis
@@ -36,17 +38,13 @@ class ConstrainedSearch:
     def _usable(
         self, sentence: Sentence, guesses: list[Hypothesis], n: int, search: BeamSearch
     ) -> list[Hypothesis]:
-        if all(_is_in_order(sentence, g) and _is_neat(sentence, g) for g in guesses):
+        if all(is_in_order(sentence, g) and _is_neat(sentence, g) for g in guesses):
             return guesses
         rivals = next(self._free.decode_all([sentence.words], max(n, _RIVALS), search))
-        if ordered := [guess for guess in rivals if _is_in_order(sentence, guess)]:
+        if ordered := [guess for guess in rivals if is_in_order(sentence, guess)]:
             grouped = [guess for guess in ordered if _is_grouped(sentence, guess)] or ordered
             return ([guess for guess in grouped if _is_balanced(sentence, guess)] or grouped)[:n]
-        fixed = {at: sentence.pins[at]._replace(forced=True) for at in sentence.in_order}
-        words = Pinned(
-            sentence.words, sentence.pins | fixed, getattr(sentence.words, "reserved", ())
-        )
-        return next(self._monotone.decode_all([words], n, search))
+        return next(self._monotone.decode_all([with_placeholders_forced(sentence)], n, search))
 
     @cached_property
     def _free(self) -> NoisyChannel:
@@ -58,6 +56,13 @@ class ConstrainedSearch:
 
     def _pinned(self, monotone: bool) -> NoisyChannel:
         return self.model.with_channel(PinnedChannel(self.model.channel, self.is_raw, monotone))
+
+
+def with_placeholders_forced(sentence: Sentence) -> Pinned:
+    """The sentence's words, in which no phrase may swallow a placeholder that has an order."""
+    words = copy.copy(cast(Pinned, sentence.words))  # It keeps whatever else is fixed on them.
+    words.pins = words.pins | {at: words.pins[at]._replace(forced=True) for at in sentence.in_order}
+    return words
 
 
 def copies(sentence: Sentence, guess: Hypothesis) -> list[int]:
@@ -73,7 +78,7 @@ def copies(sentence: Sentence, guess: Hypothesis) -> list[int]:
     return copied
 
 
-def _is_in_order(sentence: Sentence, guess: Hypothesis) -> bool:
+def is_in_order(sentence: Sentence, guess: Hypothesis) -> bool:
     if len(bound := set(sentence.in_order)) < 2:
         return True
     return [at for at in copies(sentence, guess) if at in bound] == sentence.in_order

@@ -124,11 +124,17 @@ def tune(
     weights = old.weights
     if "words" not in weights:  # Under Bayes' rule, length has no weight of its own.
         channel, weights = channel.counting_words(), weights | {"words": 0.0}
+    model = NoisyChannel(
+        old.prior, channel, weights=weights, search=old.search, rescorer=old.rescorer
+    )
+    history: list[float] = []
     with stage("Tuning"):
-        model = NoisyChannel(old.prior, channel, weights=weights, search=old.search)
-        tuned = tune_weights(model, list(dev.source), list(dev.target), seed)
-    model = NoisyChannel(old.prior, channel, weights=tuned.weights, search=old.search)
-    report = {"tuning_bleu": tuned.history} | dev.score(model, sides)
+        for is_whole in (False, True) if model.rescorer else (True,):  # The search's weights first.
+            tuned = tune_weights(
+                model if is_whole else model.drafting, list(dev.source), list(dev.target), seed
+            )
+            model, history = model.with_weights(tuned.weights), history + tuned.history
+    report = {"tuning_bleu": history} | dev.score(model, sides)
     announce(report)
     return replace(translator, model=model, training=translator.training | report)
 
