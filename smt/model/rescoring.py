@@ -65,7 +65,8 @@ class Rescorer:
             return dict.fromkeys(self.feature_names, 0.0)
         shortlist = _shortlist(proposals, _tokens(proposals, 0))
         hidden, _ = hidden_ids(proposals, list(guess))
-        sentence = Sentences(np.searchsorted(shortlist, hidden), offsets_of([len(hidden)]))
+        places = np.searchsorted(shortlist, hidden).astype(np.int32)
+        sentence = Sentences(places, offsets_of([len(places)]))
         with one_blas_thread():
             scores = [float(r.log_probabilities(sentence)[0]) for r in self.read(words, shortlist)]
         return dict(zip(self.feature_names, [*scores, float(len(hidden))], strict=True))

@@ -66,7 +66,7 @@ class Layout:
         return cls(used, turns)
 
     def nbest_line(self, number: int, translation: Translation) -> str:
-        """Like Moses, this counts lines from 0 and shows unknown words and guesses only in the total."""
+        """Like Moses, this counts lines from 0 and shows new words only in the total."""
         scores = " ".join(
             f"{name}= " + " ".join(f"{x:g}" for x in convert(translation.features, features))
             for kind, (name, features) in self.functions.items()

@@ -34,7 +34,7 @@ class Learner:
         self._observed, self._hidden = (WordVectors(c, WIDTH, random) for c in (observed, hidden))
         self._weights = {name: _first(name, shape, random) for name, shape in shapes(WIDTH).items()}
         self._moments = {name: np.zeros((2, w.size), "f4") for name, w in self._weights.items()}
-        counts = np.maximum(self._hidden.counts, 1e-3)
+        counts = np.maximum(self._hidden.counts, 1)
         shares, roots = counts / counts.sum(), np.sqrt(counts)
         self._chances = np.minimum(_SAMPLED * roots / roots.sum(), 1)
         in_sample = 1 - (1 - self._chances) * np.exp(-BATCH_WORDS * shares)
@@ -57,8 +57,8 @@ class Learner:
         self._hidden.descend(np.append(before, sample), d_hidden, _VECTOR_RATE * pace, self._step)
         self._observed.descend(x, back_to_observed(), _VECTOR_RATE * pace, self._step)
         for name, gradient in run.gradients.items():
-            values = self._weights[name].ravel()
-            _adam(values, gradient.ravel(), *self._moments[name], _RATE * pace, self._step)
+            values, (means, squares) = self._weights[name].ravel(), self._moments[name]
+            _adam(values, gradient.ravel(), means, squares, _RATE * pace, self._step)
         return loss
 
     def finished(self) -> Network:

@@ -23,10 +23,8 @@ _NO_READING: _Reading = (math.inf, ())
 
 
 class CompoundSplitter:
-    """Splits into the words of `vocabulary` whose ids are below `common`, or into any."""
-
-    def __init__(self, vocabulary: Vocabulary, common: int | None = None) -> None:
-        self._vocabulary, self._common = vocabulary, common
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self.split = lru_cache(1 << 12)(self._split)
 
     def _split(self, word: str) -> tuple[int, ...]:
@@ -64,9 +62,7 @@ class CompoundSplitter:
     def _by_stem(self) -> dict[str, tuple[float, int]]:
         """For each stem, the cheapest word that has it."""
         table: dict[str, tuple[float, int]] = {}
-        for number, word in enumerate(
-            self._vocabulary.words[FIRST_WORD : self._common], FIRST_WORD
-        ):
+        for number, word in enumerate(self._vocabulary.words[FIRST_WORD:], FIRST_WORD):
             cost = _PIECE_COST + math.log(number)
             for ending, stem in _stems(word.lower(), _letters_per_sign(word)):
                 if stem not in table or cost + ending < table[stem][0]:
@@ -76,8 +72,12 @@ class CompoundSplitter:
 
 def _stems(word: str, scale: int) -> list[tuple[float, str]]:
     """The word, then the word without each ending that leaves enough; each with its price."""
-    longest = min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM // scale)
-    return [(0.0, word), *((_LETTER_COST * n, word[:-n]) for n in range(1, longest + 1))]
+    stems = [(0.0, word)]
+    for n in range(1, min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM // scale) + 1):
+        if "\u3400" <= word[-n] < "\ua000":  # A kanji has a meaning of its own, and is no ending.
+            break
+        stems.append((_LETTER_COST * n, word[:-n]))
+    return stems
 
 
 def _letters_per_sign(word: str) -> int:

@@ -123,6 +123,8 @@ def standard(job: Job, with_networks: bool = False) -> tuple[NoisyChannel, Recor
             log.info(
                 "Too few pairs to hold some out for tuning, so the weights are the usual ones."
             )
+            if with_networks:
+                log.info("For the same reason there are no networks. A dev set would bring them.")
             return model, {}
         model, report = job.tune(model, dev)
         if with_networks:

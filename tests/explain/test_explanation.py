@@ -2,7 +2,6 @@
 
 import json
 import math
-from dataclasses import replace
 
 import pytest
 
@@ -158,37 +157,6 @@ def test_an_answer_from_memory_is_named():
     translator = smt.train(pairs, preset="classic").with_memory()
     assert explain(translator, "Hund").remembered == "the hound of the house"
     assert explain(translator, "Mann Hund").remembered is None
-
-
-class Rescored(smt.NoisyChannel):
-    """Drafts under unit weights, and then scores again with other weights and one more feature."""
-
-    def __init__(self, prior, channel):
-        super().__init__(prior, channel)
-        self.drafting = smt.NoisyChannel(prior, channel)
-        self.weights |= {"channel": 0.5, "letters": 0.25}
-
-    def with_channel(self, channel):
-        return Rescored(self.prior, channel)
-
-    def decode_all(self, observed, n=1, search=None):
-        for drafts in self.drafting.decode_all(observed, 50, search):
-            yield sorted(map(self._scored, drafts), key=lambda guess: -guess.score)[:n]
-
-    def _scored(self, draft):
-        features = {**draft.features, "letters": float(len(draft.text))}
-        score = sum(self.weights[name] * value for name, value in features.items())
-        return replace(draft, features=features, score=score)
-
-
-def test_whole_sentence_features_have_rows_of_their_own(toy, parse):
-    plain = toy()
-    found = check(
-        replace(plain, model=Rescored(plain.model.prior, plain.model.channel)), "ein hund"
-    )
-    assert found.sentences[0].chosen.whole_sentence == {"letters": len(found.text)}
-    assert "letters (whole sentence)" in str(found)
-    assert "letters whole sentence" in parse(found.to_html()).text
 
 
 def test_what_cannot_be_explained_is_refused(toy):

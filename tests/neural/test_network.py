@@ -5,9 +5,10 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import smt
+from smt.neural import blocks
 from smt.neural.blas import one_blas_thread
 from smt.neural.blocks import Pass, shapes
-from smt.neural.layers import attend, dropout, normalize
+from smt.neural.layers import attend, dropout, normalize, rectify
 from smt.neural.network import Reading, columns
 from smt.neural.recurrence import recur
 from smt.neural.training import train_networks
@@ -48,6 +49,11 @@ def test_attention_and_normalising_follow_their_formulas():
     assert normalize(queries)[0] == pytest.approx(queries / size, abs=1e-5)
 
 
+def test_the_rectifier_passes_only_what_is_positive():
+    y, back = rectify(np.array([-1, 2], np.float32))
+    assert (y.tolist(), back(np.array([5, 7], np.float32))[0].tolist()) == ([0, 2], [0, 7])
+
+
 def test_dropout_keeps_the_mean_and_differs_with_the_seed():
     ones = np.ones((10, 100, 100), np.float32)
     first, second = dropout(ones, 0.2, 1)[0], dropout(ones, 0.2, 2)[0]
@@ -56,7 +62,9 @@ def test_dropout_keeps_the_mean_and_differs_with_the_seed():
 
 
 @pytest.mark.parametrize("name", ["observed", "hidden", *shapes(16)])
-def test_each_gradient_equals_a_finite_difference(name):
+def test_each_gradient_equals_a_finite_difference(name, monkeypatch):
+    # A difference across the rectifier's corner is no gradient, so a curve stands in for it.
+    monkeypatch.setattr(blocks, "rectify", lambda x: (np.sin(x), lambda dy: (dy * np.cos(x),)))
     random = np.random.default_rng(1)
     values = {key: normal(random, *shape, size=0.3) for key, shape in shapes(16).items()}
     values |= {"observed": normal(random, 4, 2, 16), "hidden": normal(random, 3, 2, 16)}

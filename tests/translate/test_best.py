@@ -84,6 +84,16 @@ def test_a_forced_translation_scores_as_it_does_in_the_list(best):
     assert verdict["contrast"]["change"] == pytest.approx(rivals[-1].score - first.score, abs=1e-2)
 
 
+def test_an_explanation_has_rows_for_the_networks_and_adds_up(best):
+    explained = smt.explain_translation(best, LINE)
+    chosen, weights = explained.sentences[0].chosen, best.model.weights
+    assert tuple(chosen.whole_sentence) == WHOLE
+    whole = sum(weights[name] * value for name, value in chosen.whole_sentence.items())
+    total = whole + sum(step.score for step in chosen.steps)
+    assert total == pytest.approx(best.translate(LINE).score, abs=1e-3)
+    assert "right to left (whole sentence)" in str(explained)
+
+
 def test_the_command_line_decodes_describes_and_tunes_it(cli, folder, best, sample, tmp_path):
     assert (
         json.loads(cli("decode", folder, "--json", stdin=LINE))["text"] == best.translate(LINE).text
