@@ -96,7 +96,8 @@ class Aligner(Saved):
         del lines, chosen  # Before training, when memory is scarcest.
         prior = word_pairs(entries, left, right)
         check_direction(prior, x, y)
-        pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
+        with budget.holding(sum(p.nbytes for p in (x, y, left.orthography, right.orthography))):
+            pipeline = Pipeline(left, right, _train_model(x, y, method, prior), rule)
         return cls(method, pipeline), AlignedText(pipeline, kept, (x, y) if is_whole else None)
 
     def align(self, source: str, target: str) -> Alignment:
@@ -212,12 +213,11 @@ def _said(lines: Bitext) -> Bitext:
 def _train_model(
     source: Corpus, target: Corpus, method: str, dictionary: list[tuple[str, str]]
 ) -> JointModel | BothWays:
-    with budget.holding(source.nbytes + target.nbytes):
-        need = costs.training_need(source, target, is_ibm=method != DEFAULT_METHOD)
-        with budget.room_for(need) as shelf:
-            if method == DEFAULT_METHOD:
-                return JointModel.train(source, target, dictionary, shelf)
-            return BothWays.train(source, target, method, dictionary)
+    need = costs.training_need(source, target, is_ibm=method != DEFAULT_METHOD)
+    with budget.room_for(need) as shelf:
+        if method == DEFAULT_METHOD:
+            return JointModel.train(source, target, dictionary, shelf)
+        return BothWays.train(source, target, method, dictionary)
 
 
 def _sample_of(lines: Bitext, most: int) -> Bitext:

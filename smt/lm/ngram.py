@@ -69,7 +69,7 @@ class NgramModel(NgramQueries, Saved):
         corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
         if len(corpus.vocabulary) == FIRST_WORD:
             raise InputError("pruning leaves no words: lower its first count")
-        with budget.room_for(training_need(corpus, order)):
+        with budget.room_for(training_need(corpus, order).plus(reading.orthography.nbytes)):
             vocabulary, texts = corpus.vocabulary, [with_marks(corpus.sentences)]
             del corpus
             arcs = estimate_arcs(texts, len(vocabulary), how, ends)

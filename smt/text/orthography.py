@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 GIVEN = -2  # In place of a source token: the user said how to write this word.
 
+_JAPANESE_DICTIONARY = 220 << 20
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -135,6 +137,11 @@ class Orthography:
     @property
     def sentence_gap(self) -> str:
         return "" if self.language in ("ja", "zh") and not self.pretokenized else " "
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that reading takes and keeps."""
+        return _JAPANESE_DICTIONARY if self.language == "ja" and not self.pretokenized else 0
 
     def to_record(self) -> Record:
         return {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from smt.align import costs as aligning
 from smt.base import budget
 from smt.base.budget import MB, Need
-from smt.channels.phrases.table import MOST_UNPRUNED, partition_count
+from smt.channels.phrases.table import MOST_UNPRUNED, check_tokens, partition_count
 from smt.translate.data import TrainingData
 from smt.translate.priors import PriorRecipe
 
@@ -20,17 +20,19 @@ _PARTITION = 1200  # For each word of the partition that a thread has in hand.
 
 _DEV_WORD = 16_000  # Its options, and its share of the candidates.
 _SEARCH = 80 * MB
+_NETWORKS, _NETWORK_WORD = 150 * MB, 6000  # The second is for each distinct word.
 
 
 class Needs(NamedTuple):
     aligning: Need
     channel: Need
     prior: Need
-    tuning: Need  # And saving, which likewise reads the whole model.
+    tuning: Need  # And whatever else has the whole model in hand: networks, scoring, saving.
 
 
 def training_needs(data: TrainingData, prior: PriorRecipe, preset: str, is_ibm: bool) -> Needs:
     x, t = data.source, data.target
+    check_tokens(x.sentences, t.sentences)
     words = (len(x.sentences.ids) + len(t.sentences.ids)) / 2
     links, sample = _LINK * words, aligning.training_sample(x, t)
     sampled = sum(side.nbytes for side in sample) if sample[0] is not x else 0
@@ -47,6 +49,8 @@ def training_needs(data: TrainingData, prior: PriorRecipe, preset: str, is_ibm: 
             copies * t.nbytes,
         )
     dev = _DEV_WORD * len(data.dev.source.sentences.ids) if data.dev else 0
+    distinct = len(x.vocabulary) + len(t.vocabulary)
+    networks = _NETWORKS + _NETWORK_WORD * distinct + x.nbytes + t.nbytes if preset == "best" else 0
 
     def with_prior(is_close: bool) -> Needs:
         training, model = prior.need(t, is_close)
@@ -54,7 +58,7 @@ def training_needs(data: TrainingData, prior: PriorRecipe, preset: str, is_ibm: 
             Need(max(align.fixed, align.fixed / 3 + 2 * links), align.each_thread),
             channel,
             training.plus(beside_prior),
-            Need(model + table + dev, _SEARCH),
+            Need(model + table + dev + networks, _SEARCH),
         )
 
     worst = with_prior(False)

@@ -43,7 +43,8 @@ class TrainingData:
 
     @property
     def nbytes(self) -> int:
-        return self.source.nbytes + self.target.nbytes + self.memory.nbytes
+        parts = self.source, self.target, self.memory, *self.orthographies
+        return sum(part.nbytes for part in parts)
 
     def __str__(self) -> str:
         account = self.account

@@ -13,6 +13,7 @@ from smt.text.corpus import Corpus
 from smt.text.vocabulary import UNKNOWN
 
 _LEAST_KNOWN = 0.6  # Of the target side's tokens, for a ready model.
+_MOST_NGRAMS = 1_200_000_000  # Their arcs are numbered in 31 bits.
 _MIXING = 170  # Bytes for each n-gram of the models that are mixed.
 
 
@@ -40,6 +41,11 @@ class PriorRecipe:
             return Need(0), self.ready.arcs.nbytes
         texts = target, *self.extra
         ngrams = sum(costs.ngram_count(text, self.order, is_close) for text in texts)
+        if is_close and ngrams > _MOST_NGRAMS:
+            raise InputError(
+                f"the prior would have about {ngrams:,.0f} n-grams, and the limit is about "
+                f"{_MOST_NGRAMS:,}; give a lower --order, or a ready model with --lm"
+            )
         need = costs.need_for(
             sum(len(text.sentences.ids) + 2 * len(text) for text in texts), ngrams
         )

@@ -28,7 +28,7 @@ from smt.channels.phrases.recurrence import recurring_lengths
 from smt.channels.phrases.scoring import FEATURES, Corpora, Scored, is_hopeless, score
 from smt.channels.stored import Listing, StoredChannel
 from smt.options import Reordering
-from smt.text.corpus import Corpus
+from smt.text.corpus import Corpus, Sentences
 
 LONGEST_PHRASE = 7
 TURN_FEATURES = tuple(
@@ -50,6 +50,11 @@ _PARTITION_WORDS = 40_000
 _MOST_PARTITIONS = 256
 
 _Origin = tuple[int, int]  # Where a shard's observed and hidden tokens start in the corpus.
+
+
+def check_tokens(observed: Sentences, hidden: Sentences) -> None:
+    if max(len(observed.ids), len(hidden.ids)) > MAX_TOKENS:
+        raise InputError(f"a translator's corpus is limited to {MAX_TOKENS:,} tokens a side")
 
 
 def partition_count(hidden_words: int) -> int:
@@ -82,8 +87,7 @@ def _scored_partitions(text: LinkedText, shelf: Shelf) -> list[Scored]:
     x, t, links = text
     if len(links.source) == 0:
         raise InputError("no words could be aligned: the two sides do not look like translations")
-    if max(len(x.ids), len(t.ids)) > MAX_TOKENS:
-        raise InputError(f"a phrase table's corpus is limited to {MAX_TOKENS:,} tokens a side")
+    check_tokens(x, t)
     partitions = partition_count(len(t.ids))
     cuts = even_cuts(t.offsets, min(len(t.ids) // partitions + 1, _SHARD_WORDS))
     shards = [text.between(*cut) for cut in cuts]
