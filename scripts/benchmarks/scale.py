@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
@@ -26,8 +27,9 @@ from benchmarks.alignment import hansards
 from benchmarks.harness import Bench, Run, megabytes_in, print_table
 from benchmarks.translation import DE_EN, HANSARDS, JA_EN, RAW
 from smt.align.costs import SAMPLE
-from smt.channels.phrases.table import MOST_UNPRUNED
+from smt.channels.phrases import table
 from smt.text.corpus import Corpus
+from smt.text.lines import read_lines
 from smt.text.vocabulary import pack, spans_of, take_spans
 
 _SMT = sys.executable, "-m", "smt.cli"
@@ -166,6 +168,21 @@ def memory_needs(bench: Bench) -> None:
     print_table(["", "Named", "Peak MB"], (row(*job) for job in jobs()))
 
 
+def pruning(bench: Bench) -> None:
+    """The last 300,000 pairs under each rule, scored on earlier ones."""
+    source, reference = (read_lines(file)[6:800_000:300] for file in _corpus(bench, _ALL))
+    files, dev = _corpus(bench, 300_000), HANSARDS.files(bench, "dev")
+
+    def row(name: str, most_unpruned: int) -> list[object]:
+        with mock.patch.object(table, "MOST_UNPRUNED", most_unpruned):
+            translator = smt.train(files, dev=dev, pretokenized=True)
+        bleu = smt.evaluate(list(translator.texts(source)), reference, pretokenized=True).bleu
+        return [name, len(translator.model.channel.listing.starts) / 1e6, bleu]
+
+    rules = {"The rule for small corpora": 300_000, "Significance": table.MOST_UNPRUNED}
+    print_table(["", "Phrase pairs, millions", "BLEU"], (row(*rule) for rule in rules.items()))
+
+
 def cost_model(bench: Bench) -> None:
     """For docs/scaling.md: each cost as a fixed part and a part for each million pairs."""
     small, large = _trained(bench, _SMALL), _trained(bench, _ALL)
@@ -206,7 +223,8 @@ def _warm_up(bench: Bench) -> None:
     """Compile every kernel: those of a closer estimate and of pruning too."""
     source, target = (
         bench.write(
-            side, (f"{side}{k % 7} {k % 11} {k % 70_001}" for k in range(MOST_UNPRUNED + 2000))
+            side,
+            (f"{side}{k % 7} {k % 11} {k % 70_001}" for k in range(table.MOST_UNPRUNED + 2000)),
         )
         for side in "st"
     )
@@ -321,4 +339,4 @@ def _digests(folder: Path) -> dict[str, bytes]:
     return {path.name: digest(path) for path in folder.rglob("*") if path.is_file()}
 
 
-PARTS = [growth, budget, cluster, tenfold, streams, full_disk, memory_needs, cost_model]
+PARTS = [growth, budget, cluster, tenfold, streams, full_disk, memory_needs, pruning, cost_model]

@@ -83,8 +83,7 @@ class Aligner(Saved):
         lines = _read(source, target, request)
         source_language, target_language = request.languages if pretokenized else lines.languages
         chosen = _sample_of(lines, sample)
-        size = chosen.source.size + chosen.target.size
-        budget.require_to_encode(size, not pretokenized, costs.guessed_need(size))
+        budget.require_to_encode(chosen.size, not pretokenized, costs.guessed_need(chosen.size))
         left, x = Side.train(chosen.source, source_language, pretokenized)
         right, y = Side.train(chosen.target, target_language, pretokenized)
         if not skip_long:

@@ -17,7 +17,7 @@ _LARGE, _CHUNK_BYTES = 32 << 20, 3 << 20  # In bytes, of both sides.
 
 
 def is_large(text: Bitext) -> bool:
-    return text.source.size + text.target.size > _LARGE
+    return text.size > _LARGE
 
 
 def chunks_of(text: Bitext) -> Iterator[Chunk]:

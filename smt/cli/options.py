@@ -37,6 +37,8 @@ def _set_cluster(context: click.Context, parameter: click.Parameter, address: st
     if address is not None:
         from smt.base.shards import use_cluster
 
+        # Dask logs the tracebacks behind a lost connection, which we report in one line.
+        logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)
         context.with_resource(use_cluster(address))
 
 

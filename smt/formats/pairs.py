@@ -60,6 +60,11 @@ class Bitext:
     def sides(self) -> tuple[Lines, Lines]:
         return self.source, self.target
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self.source.size + self.target.size
+
     def pairs(self) -> Iterable[Pair]:
         return zip(self.source, self.target, strict=True)
 

@@ -20,6 +20,7 @@ from smt.formats.tmx import read_tmx
 from smt.formats.xliff import read_xliff
 from smt.text.languages import language_of, normalize_language
 from smt.text.lines import Text, name_of, read_batches, read_waiting
+from smt.text.packed import Spool
 from smt.text.parallel import read_sides
 
 Parallel = Text | Iterable[Pair] | Iterable[str | os.PathLike[str]]
@@ -28,6 +29,7 @@ Parallel = Text | Iterable[Pair] | Iterable[str | os.PathLike[str]]
 _OF_PATHS = {"tmx": read_tmx, "po": read_po, "mo": read_mo}
 _OF_LINES = {"table": read_pair_table, "jsonl": read_jsonl, "joined": read_joined}
 _OTHER_LANGUAGES = "in other languages"
+_MOST_IN_MEMORY = 32 << 20  # In bytes.
 
 
 def read_pairs(
@@ -96,13 +98,24 @@ def _in_memory(items: list[Any]) -> Bitext:
 def _read_corpora(corpora: list[Files], request: Request) -> Bitext:
     if len(corpora) == 1 and len(corpora[0]) == 2:
         return _read_sides(corpora[0][0], corpora[0][-1], request)
-    texts: list[Bitext] = []
-    for files in corpora:
-        if len(files) == 2:
-            texts.append(_read_sides(files[0], files[1], Request(request.encoding)))
-        else:
-            texts += _read_file(files[0], request)
+    texts = list(_spooled(text for files in corpora for text in _read_corpus(files, request)))
     return _merged(texts or [Bitext(corpora[0][0])], request.languages)
+
+
+def _read_corpus(files: Files, request: Request) -> list[Bitext]:
+    if len(files) == 2:
+        return [_read_sides(files[0], files[1], Request(request.encoding))]
+    return _read_file(files[0], request)
+
+
+def _spooled(texts: Iterable[Bitext]) -> Iterator[Bitext]:
+    """Many small files must take no more memory than one large one."""
+    size, spool = 0, None
+    for text in texts:
+        for lines in text.sides if size > _MOST_IN_MEMORY else ():
+            lines.move_to(spool := spool or Spool())
+        size += text.size
+        yield text
 
 
 def _read_sides(source: Text, target: Text, request: Request) -> Bitext:

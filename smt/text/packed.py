@@ -25,7 +25,7 @@ class Lines:
         self.size = 0  # In bytes.
         self._blocks: list[bytes | _Spooled] = []
         self._starts = [0]
-        self._spool: _Spool | None = None
+        self._spool: Spool | None = None
         for batch in batches:
             self.extend(batch)
 
@@ -35,7 +35,7 @@ class Lines:
         block = "\n".join(lines).encode(errors="replace")
         self.size += len(block) + 1
         if block and self.size > _MOST_IN_MEMORY:
-            self._spool = self._spool or _Spool()
+            self._spool = self._spool or Spool()
             self._blocks.append(self._spool.add(block))
         else:
             self._blocks.append(block)
@@ -45,6 +45,10 @@ class Lines:
         self._starts += [len(self) + start for start in other._starts[1:]]
         self._blocks += other._blocks
         self.size += other.size
+
+    def move_to(self, spool: "Spool") -> None:
+        """Keep even the first blocks in a file, which many short texts may share."""
+        self._blocks = [spool.add(b) if b and isinstance(b, bytes) else b for b in self._blocks]
 
     def batches(self) -> Iterator[list[str]]:
         return map(_unpacked, self._blocks)
@@ -83,7 +87,7 @@ class Lines:
         return _unpacked(self._blocks[block])[index - self._starts[block]]
 
 
-class _Spool:
+class Spool:
     """A file with no name, which goes with its last block however the process ends."""
 
     def __init__(self) -> None:
@@ -102,7 +106,7 @@ class _Spool:
 
 
 class _Spooled(NamedTuple):
-    spool: _Spool
+    spool: Spool
     start: int
     size: int
 

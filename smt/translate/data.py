@@ -66,10 +66,8 @@ def read_training_data(
     cleaner = Cleaner(text.skipped)
     lines = usable_lines(text, "corpus", cleaner)
     dev_lines = None if dev is None else read_dev(dev, request, text.languages)
-    size = lines[0].size + lines[1].size
-    budget.require_to_encode(
-        size, not pretokenized, budget.Need(_GUESS_AT_LEAST + _GUESS_A_BYTE * size)
-    )
+    guess = budget.Need(_GUESS_AT_LEAST + _GUESS_A_BYTE * text.size)
+    budget.require_to_encode(text.size, not pretokenized, guess)
     memory = Memory.of(*lines, is_raw=not pretokenized)
     (reader, x), (writer, t) = (
         Orthography.train(side, language, pretokenized)

@@ -105,6 +105,12 @@ def test_an_address_with_no_scheduler_is_refused():
                 pass
 
 
+def test_without_dask_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "smt.base.cluster", None)
+    with pytest.raises(smt.MissingExtraError, match="cluster extra"), smt.use_cluster("unused"):
+        pass
+
+
 def test_training_gives_the_same_bytes_as_threads(client, train, threaded, tmp_path):
     with smt.use_cluster(client):
         assert train(tmp_path) == threaded

@@ -29,6 +29,14 @@ def test_lines_in_the_work_folder_read_like_a_list(texts):
     assert list(lines.take(rows)) == [wanted[k] for k in rows]
 
 
+def test_many_small_files_share_one_in_the_work_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("smt.formats.reading._MOST_IN_MEMORY", 20)
+    pairs = [(f"source {k}", f"target {k}") for k in range(9)]
+    for k, pair in enumerate(pairs):
+        (tmp_path / f"{k}.txt").write_text(" ||| ".join(pair))
+    assert smt.read_pairs(sorted(tmp_path.iterdir())) == pairs
+
+
 def test_a_text_aligned_in_chunks_gives_what_it_gives_whole(texts, trained):
     aligner, whole = trained
     chunked = aligner.align_all(*texts)
