@@ -27,9 +27,8 @@ _TRIED = (0, 12, 5, 3, 2)  # The options of each piece that are combined, by the
 class Guesser:
     """`options_of` gives a group for each of some distinct observed words, the best first."""
 
-    def __init__(self, observed: Vocabulary, options_of: Callable[[Ids], Options]) -> None:
-        self._observed, self._options_of = observed, options_of
-        self._splitter = CompoundSplitter(observed)
+    def __init__(self, splitter: CompoundSplitter, options_of: Callable[[Ids], Options]) -> None:
+        self._splitter, self._options_of = splitter, options_of
 
     def serve(
         self, proposals: Proposals, sentences: Sequence[Sequence[str]], copy: Sequence[float]
@@ -63,7 +62,7 @@ class Guesser:
             if not (split and all(rows)):
                 return []
             # What stands for itself is a name, and another spelling is another name: Ann, Anna.
-            spelt = zip(self._observed.spell(np.array(split)), rows, strict=True)
+            spelt = zip(self._splitter.vocabulary.spell(np.array(split)), rows, strict=True)
             firsts = ((piece, options.hidden[options.offsets[row[0]]]) for piece, row in spelt)
             is_name = "-" not in word and all(hidden[first] == piece for piece, first in firsts)
             return [] if is_name else list(product(*rows))

@@ -18,6 +18,7 @@ from smt.channels.guesses import GUESS_FEATURE, Guesser
 from smt.channels.index import MAX_PHRASE, PhraseIndex, find_phrases
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
 from smt.options import Options, Proposals, Reordering, Spans
+from smt.text.compounds import CompoundSplitter
 from smt.text.corpus import Sentences, encode
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import Vocabulary
@@ -121,12 +122,16 @@ class StoredChannel:
         wanted, groups = np.unique(phrases, return_inverse=True)
         spans = Spans(encoded.lengths, offsets, starts, ends, groups.astype(np.int32))
         proposals = Proposals(spans, self.take(wanted), self.hidden)
-        serve = self._guesser.serve if self.guesses else pass_unknown_words
+        serve = (
+            Guesser(self.splitter, self._options_of_words).serve
+            if self.guesses
+            else pass_unknown_words
+        )
         return serve(proposals, sentences, list(self.columns.values()))
 
     @cached_property
-    def _guesser(self) -> Guesser:
-        return Guesser(self.observed, self._options_of_words)
+    def splitter(self) -> CompoundSplitter:
+        return CompoundSplitter(self.observed)
 
     def _options_of_words(self, words: Ids) -> Options:
         offsets, _, _, phrases = find_phrases(

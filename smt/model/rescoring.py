@@ -6,7 +6,6 @@ hypotheses (see `search.guided`), and the sentences that come out are scored by 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,7 +23,7 @@ from smt.search.beam import BeamSearch, Derivations, Lattice
 from smt.search.guided import Path, guided_paths
 from smt.text.compounds import CompoundSplitter
 from smt.text.corpus import Sentences
-from smt.text.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
+from smt.text.vocabulary import FIRST_WORD, UNKNOWN
 
 LENGTH_FEATURE = "length"  # The networks charge for each word, and this pays some of it back.
 MAX_RESCORED_WORDS = 200  # A longer sentence is left to the search, and scores 0 on these features.
@@ -36,7 +35,7 @@ class Rescorer:
     """The first network reads from the right. All take the ids of the channel's vocabularies."""
 
     networks: dict[str, Network]
-    observed: Vocabulary
+    splitter: CompoundSplitter  # Of the observed vocabulary.
     beam_per_path: int  # So that one number, the beam, sets the effort.
 
     @property
@@ -49,8 +48,8 @@ class Rescorer:
 
     def read(self, words: Sequence[str], shortlist: Ids) -> list[Reading]:
         """A new word is read as its pieces on the observed side, and as UNKNOWN on the hidden."""
-        known = zip(words, self.observed.ids(words).tolist(), strict=True)
-        split = self._splitter.split
+        known = zip(words, self.splitter.vocabulary.ids(words).tolist(), strict=True)
+        split = self.splitter.split
         ids = np.array([p for w, k in known for p in ((k,) if k else split(w) or (UNKNOWN,))], "i4")
         return [
             Reading(network, ids, np.where(shortlist < len(network.bias), shortlist, UNKNOWN))
@@ -71,18 +70,14 @@ class Rescorer:
             scores = [float(r.log_probabilities(sentence)[0]) for r in self.read(words, shortlist)]
         return dict(zip(self.feature_names, [*scores, float(len(hidden))], strict=True))
 
-    @cached_property
-    def _splitter(self) -> CompoundSplitter:
-        return CompoundSplitter(self.observed)
-
     def to_record(self) -> Record:
         networks = {name: network.to_record() for name, network in self.networks.items()}
         return {"networks": networks, "beam_per_path": self.beam_per_path}
 
     @classmethod
-    def from_record(cls, record: Record, observed: Vocabulary) -> Self:
+    def from_record(cls, record: Record, splitter: CompoundSplitter) -> Self:
         networks = {name: Network.from_record(saved) for name, saved in record["networks"].items()}
-        return cls(networks, observed, record["beam_per_path"])
+        return cls(networks, splitter, record["beam_per_path"])
 
 
 class RescoringDecoder(SequenceDecoder):

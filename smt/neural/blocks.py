@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from smt.base.arrays import Floats
-from smt.neural.layers import attend, dropout, linear, normalize, rectify
+from smt.neural.layers import Back, attend, dropout, linear, normalize, rectify
 from smt.neural.recurrence import recur
 
 Weights = dict[str, Floats]
-Layer = Callable[[Floats], tuple[Floats, Callable[..., Any]]]
+Layer = Callable[[Floats], tuple[Floats, Back]]
 """As in `layers`, of one argument."""
 
 _WORD_DROPOUT, _BLOCK_DROPOUT = 0.15, 0.2
@@ -51,7 +51,7 @@ class Pass:
         self._d_memory = np.zeros_like(self._memory)
         return lambda: back(self._d_memory)[0]
 
-    def decode(self, words: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def decode(self, words: Floats) -> tuple[Floats, Back]:
         """From each word's vector, the vector that scores the next word."""
         blocks = (
             self._history,
@@ -65,7 +65,7 @@ class Pass:
         residuals = [_residual(_chain(normalize, f, self._dropout(_BLOCK_DROPOUT))) for f in blocks]
         return _chain(self._dropout(_WORD_DROPOUT), *residuals, normalize)
 
-    def _both_ways(self, x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def _both_ways(self, x: Floats) -> tuple[Floats, Back]:
         forward, back_forward = self._recurrent("forward")(x)
         backward, back_backward = self._recurrent("backward")(x[::-1])
 
@@ -75,13 +75,13 @@ class Pass:
 
         return np.concatenate([forward, backward[::-1]], axis=-1), back
 
-    def _history(self, x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def _history(self, x: Floats) -> tuple[Floats, Back]:
         states, back = self._recurrent("history", self.state)(x)
         self.state = states[-1]
         return states, back
 
     def _look(self, name: str) -> Layer:
-        def at_memory(queries: Floats) -> tuple[Floats, Callable[..., Any]]:
+        def at_memory(queries: Floats) -> tuple[Floats, Back]:
             found, back_both = attend(queries, self._memory)
 
             def back(dy: Floats) -> tuple[Floats]:
@@ -102,8 +102,8 @@ class Pass:
     def _linear(self, name: str) -> Layer:
         return self._weighted(linear, name)
 
-    def _weighted(self, layer: Callable[..., Any], name: str, *more: Any) -> Layer:
-        def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def _weighted(self, layer: Callable[..., tuple[Floats, Back]], name: str, *more: Any) -> Layer:
+        def apply(x: Floats) -> tuple[Floats, Back]:
             y, back_both = layer(x, self._weights[name], *more)
 
             def back(dy: Floats) -> tuple[Floats]:
@@ -124,7 +124,7 @@ class Pass:
 def _chain(*layers: Layer) -> Layer:
     """One after another: the chain rule."""
 
-    def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def apply(x: Floats) -> tuple[Floats, Back]:
         backs = []
         for layer in layers:
             x, way_back = layer(x)
@@ -140,14 +140,14 @@ def _chain(*layers: Layer) -> Layer:
     return apply
 
 
-def _shrink(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+def _shrink(x: Floats) -> tuple[Floats, Back]:
     """So that a word's score, a sum over the width, starts small and changes slowly."""
     scale = np.float32(2 / np.sqrt(x.shape[-1]))
     return x * scale, lambda dy: (dy * scale,)
 
 
 def _residual(layer: Layer) -> Layer:
-    def apply(x: Floats) -> tuple[Floats, Callable[..., Any]]:
+    def apply(x: Floats) -> tuple[Floats, Back]:
         y, back = layer(x)
         return x + y, lambda dy: (dy + back(dy)[0],)
 

@@ -67,13 +67,17 @@ def guided_paths(
         items, rows, added = _keep_rows(
             longer, alive[np.argsort(-scores[alive], stable=True)], width
         )
-    every, whole = np.concatenate(rounds), np.concatenate(ends)
+    every, whole = _join(rounds), _join(ends)
     whole = whole[np.argsort(whole["loss"] - trust * whole["gain"], stable=True)[:width]]
     top = float(lattice.hypotheses[lattice.goal]["score"])
     return [
         Path(top - loss, gain, *_trace(lattice, every, at))
         for loss, gain, at in whole[["loss", "gain", "right"]].tolist()
     ]
+
+
+def _join(parts: list[Array]) -> Array:
+    return np.concatenate(parts, dtype=ITEM)  # Or else NumPy compares the fields of every part.
 
 
 @kernel

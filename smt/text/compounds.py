@@ -7,14 +7,16 @@ the logarithm of its id, plus a constant.
 """
 
 import math
+import re
 import unicodedata
 from functools import cached_property, lru_cache
 
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
-MOST_PIECES = 4
-
+_MOST_PIECES = 4
 _LONGEST_WORD = 48
+_MOST_WORDS = 50_000  # Rarer ones make poor pieces, and indexing them would delay the first answer.
+_KANJI = re.compile("[\u3400-\u9fff]")
 _SHORTEST_PIECE, _SHORTEST_STEM, _LONGEST_ENDING = 3, 4, 2
 _PIECE_COST, _LETTER_COST = 4.0, 2.5  # In nats; the second for each letter of an ending.
 
@@ -24,7 +26,7 @@ _NO_READING: _Reading = (math.inf, ())
 
 class CompoundSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self.split = lru_cache(1 << 12)(self._split)
 
     def _split(self, word: str) -> tuple[int, ...]:
@@ -34,10 +36,10 @@ class CompoundSplitter:
             return ()
         readings = [self._read(part)[1] for part in parts]
         pieces = tuple(piece for reading in readings for piece in reading)
-        if not all(readings) or len(pieces) > MOST_PIECES:
+        if not all(readings) or len(pieces) > _MOST_PIECES:
             return ()
         # A German compound has the capital of its last piece. Elsewhere a capital marks a name.
-        is_name = word[0].isupper() and not self._vocabulary[pieces[-1]][0].isupper()
+        is_name = word[0].isupper() and not self.vocabulary[pieces[-1]][0].isupper()
         return () if is_name else pieces
 
     def _read(self, letters: str) -> _Reading:
@@ -52,32 +54,33 @@ class CompoundSplitter:
         return best[-1] if best[-1][0] < math.inf else _NO_READING
 
     def _match(self, piece: str, scale: int) -> tuple[float, int]:
+        """The cheapest word with a stem that the piece has too."""
         best = (math.inf, 0)
-        for ending, stem in _stems(piece, scale):
-            if found := self._by_stem.get(stem):
-                best = min(best, (found[0] + ending, found[1]))
+        for ours in range(_longest_ending(piece, scale) + 1):
+            stem = piece[: len(piece) - ours]
+            for theirs, words in enumerate(self._by_stem):
+                if word := words.get(stem):
+                    cost = _PIECE_COST + math.log(word) + _LETTER_COST * (ours + theirs)
+                    best = min(best, (cost, word))
         return best
 
     @cached_property
-    def _by_stem(self) -> dict[str, tuple[float, int]]:
-        """For each stem, the cheapest word that has it."""
-        table: dict[str, tuple[float, int]] = {}
-        for number, word in enumerate(self._vocabulary.words[FIRST_WORD:], FIRST_WORD):
-            cost = _PIECE_COST + math.log(number)
-            for ending, stem in _stems(word.lower(), _letters_per_sign(word)):
-                if stem not in table or cost + ending < table[stem][0]:
-                    table[stem] = cost + ending, number
-        return table
+    def _by_stem(self) -> list[dict[str, int]]:
+        """For each length of ending, the commonest word that leaves each stem."""
+        words = self.vocabulary.words[FIRST_WORD:_MOST_WORDS]
+        tables: list[dict[str, int]] = [{} for _ in range(_LONGEST_ENDING + 1)]
+        for number, word in enumerate(map(str.lower, words), FIRST_WORD):
+            for ending in range(_longest_ending(word, _letters_per_sign(word)) + 1):
+                tables[ending].setdefault(word[: len(word) - ending], number)
+        return tables
 
 
-def _stems(word: str, scale: int) -> list[tuple[float, str]]:
-    """The word, then the word without each ending that leaves enough; each with its price."""
-    stems = [(0.0, word)]
-    for n in range(1, min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM // scale) + 1):
-        if "\u3400" <= word[-n] < "\ua000":  # A kanji has a meaning of its own, and is no ending.
-            break
-        stems.append((_LETTER_COST * n, word[:-n]))
-    return stems
+def _longest_ending(word: str, scale: int) -> int:
+    """It must leave a stem. A kanji has a meaning of its own, and is no ending."""
+    longest = max(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM // scale), 0)
+    while longest and _KANJI.search(word, len(word) - longest):
+        longest -= 1
+    return longest
 
 
 def _letters_per_sign(word: str) -> int:

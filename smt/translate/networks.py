@@ -9,26 +9,26 @@ from smt.model.rescoring import LENGTH_FEATURE, Rescorer
 from smt.neural.training import DIRECTIONS, train_networks
 from smt.translate.data import TrainingData
 
-_WIDENING = 2  # Of the beam: the networks can choose only among what the search has kept.
+WIDENING = 2  # Of the beam: the networks can choose only among what the search has kept.
 _PATHS = 24
-_INITIAL_WEIGHTS = dict.fromkeys(DIRECTIONS, 1.5) | {LENGTH_FEATURE: 1.0}
+_INITIAL_WEIGHTS = dict.fromkeys(DIRECTIONS, 1.0) | {LENGTH_FEATURE: 0.0}
 
 
 def add_networks(
     model: NoisyChannel, data: TrainingData, seed: int, checkpoints: Checkpoints, notes: Record
 ) -> NoisyChannel:
     """The networks never see held-out pairs, on which their weights are still to be tuned."""
-    search = model.search.with_beam(_WIDENING * model.search.beam)
+    search = model.search.with_beam(WIDENING * model.search.beam)
 
     def train() -> Record:
         rows = np.delete(np.arange(len(data.source)), data.held_out)
         networks, losses = train_networks(data.source.take(rows), data.target.take(rows), seed)
-        rescorer = Rescorer(networks, data.source.vocabulary, search.beam // _PATHS)
+        rescorer = Rescorer(networks, model.channel.splitter, search.beam // _PATHS)
         return {"rescorer": rescorer.to_record(), "losses": losses}
 
     trained: Record = checkpoints.stage("Networks", train, dict, dict)
     notes["network_loss"] = trained["losses"]
-    rescorer = Rescorer.from_record(trained["rescorer"], model.channel.observed)
+    rescorer = Rescorer.from_record(trained["rescorer"], model.channel.splitter)
     weights = model.weights | _INITIAL_WEIGHTS
     return NoisyChannel(
         model.prior, model.channel, weights=weights, search=search, rescorer=rescorer

@@ -151,7 +151,7 @@ class Translator(Saved):
             record["weights"],
             record.get("rescorer"),
         )
-        rescorer = Rescorer.from_record(saved, channel.observed) if saved else None
+        rescorer = Rescorer.from_record(saved, channel.splitter) if saved else None
         model = NoisyChannel(prior, channel, weights=weights, search=search, rescorer=rescorer)
         source, target = (Orthography.from_record(record[side]) for side in ("source", "target"))
         memory = Memory.from_record(record["memory"]) if "memory" in record else None
