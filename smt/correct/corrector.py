@@ -12,10 +12,11 @@ from smt.correct.training import ERROR_RATE, train_parts
 from smt.correct.typed import Token, read_tokens, written_like
 from smt.lm.ngram import NgramModel
 from smt.model.hypothesis import Hypothesis
+from smt.model.lines import LineDecoder
 from smt.model.noisy_channel import NoisyChannel
 from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
-from smt.text.lines import Text, read_batches
+from smt.text.lines import Text
 
 _SEARCH = BeamSearch(beam=30, options=16)
 _PIECE_TOKENS = 2000  # A longer line is searched in pieces.
@@ -45,7 +46,7 @@ class Correction:
         return vars(self) | {"changes": [change._asdict() for change in self.changes]}
 
 
-class Corrector(Saved):
+class Corrector(Saved, LineDecoder[str, Correction]):
     """Corrects misspelt words in context, and gives back everything else as it was typed."""
 
     KIND = "corrector"
@@ -70,14 +71,9 @@ class Corrector(Saved):
     def correct(self, line: str) -> Correction:
         return self.nbest(line, 1)[0]
 
-    def nbest(self, line: str, n: int) -> list[Correction]:
-        """Up to n readings, best first."""
-        return next(self.nbest_all([line], n))
-
     def correct_all(self, text: Text, *, encoding: str = "utf-8") -> list[Correction]:
         """Correct each line of a file or a list, on all threads."""
-        batches = read_batches(text, encoding)
-        return [best for lines in batches for (best,) in self.nbest_all(lines, 1)]
+        return self._best_of_each(text, encoding)
 
     def nbest_all(
         self, lines: Sequence[str], n: int, *, beam: int | None = None

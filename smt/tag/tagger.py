@@ -9,12 +9,13 @@ from smt.base.saved import Saved
 from smt.base.storage import Record
 from smt.channels.emissions import WEIGHTS, EmissionChannel
 from smt.lm.ngram import NgramModel
+from smt.model.lines import LineDecoder
 from smt.model.noisy_channel import NoisyChannel
 from smt.model.paragraphs import best_combinations
 from smt.search.beam import BeamSearch
 from smt.tag.tagged import read_tagged
 from smt.text.corpus import Corpus, Words, words_of
-from smt.text.lines import Text, name_of, read_batches
+from smt.text.lines import Text, name_of
 from smt.text.vocabulary import FIRST_WORD
 
 MAX_TAGS = 5000
@@ -41,7 +42,7 @@ class Tagging:
         return {"text": self.text, **vars(self)}
 
 
-class Tagger(Saved):
+class Tagger(Saved, LineDecoder[Words, Tagging]):
     """Labels each token of a sentence that is already split into tokens."""
 
     KIND = "tagger"
@@ -65,14 +66,9 @@ class Tagger(Saved):
     def tag(self, sentence: Words) -> Tagging:
         return self.nbest(sentence, 1)[0]
 
-    def nbest(self, sentence: Words, n: int) -> list[Tagging]:
-        """Up to n taggings, best first."""
-        return next(self.nbest_all([sentence], n))
-
     def tag_all(self, text: Text, *, encoding: str = "utf-8") -> list[Tagging]:
         """Tag each line of a file or a list, on all threads."""
-        batches = read_batches(text, encoding)
-        return [best for lines in batches for (best,) in self.nbest_all(lines, 1)]
+        return self._best_of_each(text, encoding)
 
     def nbest_all(
         self, lines: Sequence[Words], n: int, *, beam: int | None = None
