@@ -18,6 +18,8 @@ _HEADLINES = {"dev_bleu": "dev BLEU", "dev_chrf": "dev chrF", "pairs": "training
 
 @dataclass(frozen=True, repr=False)
 class ModelInfo:
+    """The facts of a saved model. It prints as text, and shows in a notebook as a page."""
+
     name: str
     facts: Record
 
