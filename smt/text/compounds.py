@@ -9,6 +9,7 @@ the logarithm of its id, plus a constant.
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
@@ -27,12 +28,18 @@ _NO_READING: _Reading = (math.inf, ())
 class CompoundSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.split = lru_cache(1 << 12)(self._split)
+
+    def split(self, word: str) -> tuple[int, ...]:
+        """The ids of the pieces, or none if some part of the word is like no known one."""
+        return self._remembered(word) if len(word) <= _LONGEST_WORD else ()
+
+    @cached_property
+    def _remembered(self) -> Callable[[str], tuple[int, ...]]:
+        return lru_cache(1 << 12)(self._split)
 
     def _split(self, word: str) -> tuple[int, ...]:
-        """The ids of the pieces, or none if some part of the word is like no known one."""
         parts = word.lower().split("-")
-        if len(word) > _LONGEST_WORD or not all(map(_is_letters, parts)):
+        if not all(map(_is_letters, parts)):
             return ()
         readings = [self._read(part)[1] for part in parts]
         pieces = tuple(piece for reading in readings for piece in reading)
