@@ -55,6 +55,7 @@ class Proposals(NamedTuple):
     options: Options
     vocabulary: Vocabulary
     new_words: Sequence[str] = ()
+    offered: Spans | None = None  # The spans as they were before a user chose among their options.
 
 
 @dataclass(frozen=True, eq=False)

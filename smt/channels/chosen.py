@@ -79,6 +79,7 @@ class ChosenChannel:
                 spans.lengths, offsets, spans.starts[alive], spans.ends[alive], groups[alive]
             ),
             options=take_options(options, rows, bounds),
+            offered=spans,
         )
 
 

@@ -17,9 +17,7 @@ from smt.text.compounds import CompoundSplitter
 from smt.text.vocabulary import UNKNOWN, Vocabulary
 
 GUESS_FEATURE = "guess"
-GUESS_WEIGHT = (
-    10.0  # Before tuning. A copy pays nothing for its channel features, and a guess does.
-)
+GUESS_WEIGHT = 5.0  # Before tuning. A copy pays nothing for its channel features; a guess does.
 
 _TRIED = (0, 12, 5, 3, 2)  # The options of each piece that are combined, by the number of pieces.
 
@@ -57,15 +55,15 @@ class Guesser:
         bounds = options.groups.tolist()
         rivals = dict(zip(pieces.tolist(), map(range, bounds, bounds[1:]), strict=False))
 
+        def stands_for_itself(piece: int, rows: range) -> bool:
+            itself = hidden.id(self._splitter.vocabulary[piece])
+            return bool((options.hidden[options.offsets[rows.start : rows.stop]] == itself).any())
+
         def combinations(word: str, split: tuple[int, ...]) -> list[tuple[int, ...]]:
             rows = [rivals[piece][: _TRIED[len(split)]] for piece in split]
-            if not (split and all(rows)):
-                return []
             # What stands for itself is a name, and another spelling is another name: Ann, Anna.
-            spelt = zip(self._splitter.vocabulary.spell(np.array(split)), rows, strict=True)
-            firsts = ((piece, options.hidden[options.offsets[row[0]]]) for piece, row in spelt)
-            is_name = "-" not in word and all(hidden[first] == piece for piece, first in firsts)
-            return [] if is_name else list(product(*rows))
+            is_name = "-" not in word and all(map(stands_for_itself, split, rows))
+            return list(product(*rows)) if split and not is_name else []
 
         return _in_a_row(options, list(map(combinations, words, splits)))
 

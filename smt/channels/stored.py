@@ -5,12 +5,12 @@ The word channel and the phrase channel are both this table. They differ in how 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Ids, narrowed, place_in_row, ranges, row_of_each
+from smt.base.arrays import Array, Flags, Ids, Offsets, narrowed, place_in_row, ranges, row_of_each
 from smt.base.errors import ModelError, require_range
 from smt.base.packing import Packed
 from smt.base.storage import Record
@@ -131,14 +131,10 @@ class StoredChannel:
 
     @cached_property
     def splitter(self) -> CompoundSplitter:
-        return CompoundSplitter(self.observed)
+        return CompoundSplitter(self.observed, partial(_has_phrase, self.index))
 
     def _options_of_words(self, words: Ids) -> Options:
-        offsets, _, _, phrases = find_phrases(
-            self.index, Sentences(words, np.arange(len(words) + 1))
-        )
-        options = self.take(phrases)
-        return options._replace(groups=options.groups[offsets])
+        return self.take(_find_words(self.index, words)[1])
 
     def take(self, phrases: Array) -> Options:
         """The options of some distinct phrases of the index, one group for each."""
@@ -193,3 +189,13 @@ class StoredChannel:
             Reordering.from_record(record["reordering"]),
             record.get("guesses", False),
         )
+
+
+def _find_words(index: PhraseIndex, words: Ids) -> tuple[Offsets, Array]:
+    """Word k is phrases[offsets[k]:offsets[k + 1]] of the index: one, or none."""
+    offsets, _, _, phrases = find_phrases(index, Sentences(words, np.arange(len(words) + 1)))
+    return offsets, phrases
+
+
+def _has_phrase(index: PhraseIndex, words: Ids) -> Flags:
+    return np.diff(_find_words(index, words)[0]) > 0

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Ids, offsets_of, ranges
+from smt.base.arrays import Doubles, Ids, Offsets, offsets_of, ranges
 from smt.base.errors import InputError, require_range
 from smt.base.storage import Record
 from smt.channels.unknown import hidden_ids
@@ -18,7 +18,7 @@ from smt.lm.prior import Prior
 from smt.model.sequences import Batch, SequenceDecoder
 from smt.neural.blas import one_blas_thread
 from smt.neural.network import Network, Reading
-from smt.options import Proposals, SequenceChannel
+from smt.options import Options, Proposals, SequenceChannel, Spans
 from smt.search.beam import BeamSearch, Derivations, Lattice
 from smt.search.guided import Path, guided_paths
 from smt.text.compounds import CompoundSplitter
@@ -62,7 +62,7 @@ class Rescorer:
         """For one hidden sentence, made of the options for one observed sentence."""
         if len(words) > MAX_RESCORED_WORDS:
             return dict.fromkeys(self.feature_names, 0.0)
-        shortlist = _shortlist(proposals, _tokens(proposals, 0))
+        shortlist = _shortlist(proposals, 0)
         hidden, _ = hidden_ids(proposals, list(guess))
         places = np.searchsorted(shortlist, hidden).astype(np.int32)
         sentence = Sentences(places, offsets_of([len(places)]))
@@ -125,8 +125,8 @@ class RescoringDecoder(SequenceDecoder):
         weights, words = weights[self._searched :], batch.sentences[k]
         if lattice is None:
             return [], np.empty((0, len(weights)))
-        tokens = _tokens(batch.proposals, k)
-        shortlist = _shortlist(batch.proposals, tokens)
+        tokens = _tokens(batch.proposals.spans, batch.proposals.options, k)
+        shortlist = _shortlist(batch.proposals, k)
         columns[tokens] = np.searchsorted(shortlist, batch.proposals.options.hidden[tokens])
         if len(words) > MAX_RESCORED_WORDS:
             nothing = np.zeros((n, len(shortlist)), np.float32)
@@ -149,13 +149,14 @@ class RescoringDecoder(SequenceDecoder):
         return [paths[at] for at in order], features[order]
 
 
-def _tokens(proposals: Proposals, k: int) -> np.ndarray:
+def _tokens(spans: Spans, options: Options, k: int) -> Offsets:
     """Where the words of sentence k's options lie in `options.hidden`."""
-    spans, options = proposals.spans, proposals.options
     groups = spans.groups[spans.offsets[k] : spans.offsets[k + 1]]
     starts, ends = (options.offsets[options.groups[groups + side]] for side in (0, 1))
     return ranges(starts, ends - starts)[0]
 
 
-def _shortlist(proposals: Proposals, tokens: np.ndarray) -> Ids:
+def _shortlist(proposals: Proposals, k: int) -> Ids:
+    """A user's choice does not shorten it, or a poor choice would have no rivals to lose to."""
+    tokens = _tokens(proposals.offered or proposals.spans, proposals.options, k)
     return np.union1d(np.arange(FIRST_WORD, dtype=np.int32), proposals.options.hidden[tokens])

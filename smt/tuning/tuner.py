@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Flags, Floats, Ids, offsets_of, row_of_each
+from smt.base.arrays import Array, Doubles, Flags, Floats, Ids, offsets_of, row_of_each
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
 from smt.base.packing import Packed
 from smt.base.parallel import run_all
 from smt.base.progress import log
+from smt.channels.guesses import GUESS_FEATURE
 from smt.channels.unknown import UNKNOWN_FEATURE
 from smt.metrics.statistics import bleu, bleu_statistics
 from smt.model.noisy_channel import NoisyChannel, in_batches
@@ -23,7 +24,7 @@ from smt.search.beam import BeamSearch
 from smt.search.features import PRIOR
 from smt.text.corpus import Corpus, Sentences
 from smt.text.vocabulary import UNKNOWN
-from smt.tuning.mira import Pool, mira
+from smt.tuning.mira import Pool, best_statistics, mira
 
 ROUNDS = 5
 
@@ -33,6 +34,8 @@ _EPOCHS, _RUNS = 20, 2
 _STEP_SIZE, _DECAY = 0.01, 0.999
 _PRIOR_WEIGHT = 0.1  # The scale at which a unit of score is worth a unit of MIRA's loss.
 _BATCH_WORDS = 1000
+_GUESS_WEIGHTS = 0, 3, 6, 9, 12  # Of equals the first wins, as a copy is safer than a wrong guess.
+_MOST_TRUST = 10  # In a rescorer's feature, against the search's own score.
 
 
 class Tuned(NamedTuple):
@@ -41,6 +44,7 @@ class Tuned(NamedTuple):
 
 
 class _Plan(NamedTuple):
+    names: Array
     is_free: Flags
     is_held: Flags  # These keep their weights. Their weighted sum takes the prior's place.
     search: BeamSearch
@@ -94,8 +98,7 @@ def tune_weights(
         history.append(bleu(np.sum([_best_of(candidates) for candidates in latest], axis=0)))
         log.info("Tuning round %d of %d: BLEU %.1f on tokens", round_ + 1, rounds, history[-1])
         found = [_distinct(found + latest)]
-        start = np.append([1.0] * plan.lead, weights[plan.is_free])
-        weights[plan.is_free] = _optimise(_pool(found[0]), start, random)[plan.lead :]
+        weights[plan.is_free] = _improve(_pool(found[0]), weights[plan.is_free], plan, random)
     return Tuned(dict(zip(model.weights, weights.tolist(), strict=True)), history)
 
 
@@ -104,14 +107,15 @@ def _plan(model: NoisyChannel) -> _Plan:
     is_tunable = names != UNKNOWN_FEATURE
     if rescorer := model.rescorer:
         is_free, n = np.isin(names, rescorer.feature_names), rescorer.paths(model.search)
-        return _Plan(is_free, is_tunable & ~is_free, model.search, n, _RESCORING_ROUNDS)
+        return _Plan(names, is_free, is_tunable & ~is_free, model.search, n, _RESCORING_ROUNDS)
     search = model.search.with_beam(max(model.search.beam // 2, 1))
-    return _Plan(is_tunable, np.zeros_like(is_tunable), search, _CANDIDATES, ROUNDS)
+    return _Plan(names, is_tunable, np.zeros_like(is_tunable), search, _CANDIDATES, ROUNDS)
 
 
 def _in_ids_of(batch: Batch, references: Sequence[Sequence[str]]) -> Sentences:
     """References in the ids of a batch's outputs. A word that none can hold matches nothing."""
-    corpus, vocabulary, new = Corpus.of(references), *batch.proposals[2:]
+    corpus = Corpus.of(references)
+    vocabulary, new = batch.proposals.vocabulary, batch.proposals.new_words
     ids = vocabulary.ids_from(corpus.vocabulary)
     ids[corpus.vocabulary.ids(new)] = len(vocabulary) + np.arange(len(new))
     ids[UNKNOWN] = UNKNOWN
@@ -133,6 +137,19 @@ def _pool(candidates: _Candidates) -> Pool:
     order, lists = group_by(candidates.sentences.copy(), int(candidates.sentences.max()) + 1)
     features, statistics = run_all(lambda table: table[order].T.copy(), candidates[1:])
     return Pool(np.unique(lists), features, statistics)
+
+
+def _improve(pool: Pool, weights: Doubles, plan: _Plan, random: np.random.Generator) -> Doubles:
+    if plan.lead:
+        tuned = _optimise(pool, np.append(1.0, weights), random)
+        return tuned[1:] / (max(tuned[0], np.abs(tuned[1:]).max() / _MOST_TRUST) or 1)
+    tuned = _optimise(pool, weights, random)
+    # Guesses are so few that MIRA hardly moves their weight, while it rescales all the others.
+    for at in np.flatnonzero(plan.names[plan.is_free] == GUESS_FEATURE):
+        trials = np.tile(tuned, (len(_GUESS_WEIGHTS), 1))
+        trials[:, at] = _GUESS_WEIGHTS
+        tuned = max(trials, key=lambda trial: bleu(best_statistics(pool, trial)))
+    return tuned
 
 
 def _optimise(pool: Pool, weights: Doubles, random: np.random.Generator) -> Doubles:

@@ -4,7 +4,9 @@ import smt
 from smt.text.compounds import CompoundSplitter
 from smt.text.vocabulary import Vocabulary
 
-KNOWN = "regen wald arbeit Zimmer Holz Stab ruhige grüne saftig king stone 図書 館 東京 大学 wal"
+KNOWN = "regen wald arbeit Zimmer Holz Stab ruhige grüne saftig king stone"
+KNOWN += " 図書 館 東京 大学 wal Sand denim ein"
+KNOWN += " kleine kleines große großes tisch tischs stuhl stuhls Becken alten alter neuen neuer"
 
 
 @pytest.mark.parametrize(
@@ -17,6 +19,12 @@ KNOWN = "regen wald arbeit Zimmer Holz Stab ruhige grüne saftig king stone 図�
         ("saftig-grünes", "saftig grüne"),
         ("東京大学", "東京 大学"),
         ("Kingstone", ""),
+        ("Sandra", ""),
+        ("Becker", ""),
+        ("holzStab", ""),
+        ("HOLZSTAB", ""),
+        ("denied", ""),
+        ("einstone", ""),
         ("regenxyzzy", ""),
         ("regen2", ""),
         ("regen-", ""),
@@ -76,3 +84,12 @@ def test_a_batch_gives_each_word_its_own_guesses(model):
     ]
     assert model.translate_all(lines) == [model.translate(line) for line in lines]
     assert model.translate(lines[1]).text == "a forest dog goes"
+
+
+@pytest.mark.parametrize(("wanted", "guesses"), [("rain forest", 1), ("regenwald", 0)])
+def test_tuning_decides_whether_to_guess(model, wanted, guesses):
+    dev = (
+        ["der regenwald bleibt", "mein regenwald geht"],
+        [f"the {wanted} stays", f"my {wanted} goes"],
+    )
+    assert smt.tune(model, *dev).translate("ein regenwald kommt").features["guess"] == guesses

@@ -8,6 +8,7 @@ import pytest
 import smt
 from smt.model.rescoring import MAX_RESCORED_WORDS
 from smt.text.lines import read_lines
+from smt.translate.revising import Reviser
 
 WHOLE = "right to left", "left to right", "length"
 LINE = "私は毎朝コーヒーを飲みます。"
@@ -92,6 +93,15 @@ def test_an_explanation_has_rows_for_the_networks_and_adds_up(best):
     total = whole + sum(step.score for step in chosen.steps)
     assert total == pytest.approx(best.translate(LINE).score, abs=1e-3)
     assert "right to left (whole sentence)" in str(explained)
+
+
+def test_picking_an_option_scores_as_the_list_does(best):
+    listed = {found.text: found.score for found in best.nbest(LINE, 300)}
+    start = LINE.index("コーヒー")
+    options = [o for o in Reviser(best).options(LINE, start, start + 4) if o.sentence in listed]
+    assert len(options) > 1
+    # Another derivation of the same words may score less, but none can score more.
+    assert all(option.score <= listed[option.sentence] + 1e-2 for option in options)
 
 
 def test_the_command_line_decodes_describes_and_tunes_it(cli, folder, best, sample, tmp_path):
