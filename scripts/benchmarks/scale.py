@@ -89,7 +89,9 @@ def cluster(bench: Bench) -> None:
 
     usual = _trained(bench, _ALL)
     loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=bench.threads, threads_per_worker=1, **loopback) as dask:
+    with mock.patch.dict(os.environ):  # Dask leaves its workers' settings in ours.
+        dask = LocalCluster(n_workers=bench.threads, threads_per_worker=1, **loopback)
+    with dask:
         spread = _trained(bench, _ALL, "--cluster", dask.scheduler_address)
     times = [(name, usual.stages[name], spread.stages[name]) for name in _STAGES]
     times.append(("The whole command", usual.run.seconds, spread.run.seconds))

@@ -5,9 +5,12 @@ so Dask carries only their outlines, and workers on one machine share the pages 
 """
 
 import contextlib
+import ctypes
 import functools
 import io
+import os
 import pkgutil
+import platform
 import threading
 import uuid
 import weakref
@@ -30,6 +33,7 @@ Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
 _AHEAD = 3  # Tasks for each of the workers' threads.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 # On a worker: the function of the latest map, which its tasks share.
 _opened: dict[str, Callable[[Any], Any]] = {}
@@ -123,7 +127,8 @@ def _run(
     try:
         with _opening:
             if name not in _opened:
-                _forget()
+                _opened.clear()
+                _keep_freed_memory(True)
                 _opened[name] = function.open()
             opened = _opened[name]
         with use_threads(1):
@@ -137,6 +142,17 @@ def _run(
 
 def _forget() -> None:
     _opened.clear()
+    _keep_freed_memory(False)
+
+
+def _keep_freed_memory(is_working: bool) -> None:
+    """Dask has glibc give back each freed array at once, and a third of a shard's time then goes
+    on page faults. While we work, the thresholds are those that glibc would rise to by itself."""
+    chosen = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
+    if chosen.isdigit() and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20 if is_working else int(chosen))
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20 if is_working else 128 << 10)
 
 
 class _Pickler(cloudpickle.Pickler):
