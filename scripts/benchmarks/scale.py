@@ -1,7 +1,7 @@
 """Scale: all of Hansards, under a budget, on a cluster and ten times over.
 
-Parts that are named in one command share their runs. `cost_model` only reads those of `growth`,
-`streams` and `tenfold`, so name it with them.
+Parts that are named in one command share their runs. `cost_model` adds little to those of `growth`
+and `tenfold`, so name it with them.
 """
 
 import functools
@@ -108,7 +108,8 @@ def tenfold(bench: Bench) -> None:
 
 def streams(bench: Bench) -> None:
     """Saved models on a text and on one several times as long."""
-    model, prior = bench.work / "de-en", bench.work / "de"
+    model, prior, aligner = (bench.work / name for name in ("de-en", "de", "fr-en"))
+    _printing(bench, "align", *_corpus(bench, _SMALL), "--pretokenized", "--save", aligner)
     source, target = DE_EN.files(bench, "train")
     bench.smt("train", source, target, "--pretokenized", "-o", model)
     bench.smt("lm", "train", source, "--pretokenized", "-o", prior)
@@ -122,7 +123,7 @@ def streams(bench: Bench) -> None:
                 text = bench.write("text", (f"{s} {k}" if k % 10 == 0 else s for k, s in numbered))
                 name = "decode --beam 10" if "decode" in command else "lm score"
                 yield [name, f"{count:,}", *_costs(_printing(bench, *command, text))]
-        for count, run in _aligned_by_saved(bench).items():
+        for count, run in _aligned_by(bench, aligner, 1).items():
             yield ["align --model", f"{count:,}", *_costs(run)]
 
     print_table(["", "Lines", "s", "Peak MB"], rows())
@@ -189,11 +190,13 @@ def cost_model(bench: Bench) -> None:
     """For docs/scaling.md: each cost as a fixed part and a part for each million pairs."""
     small, large = _trained(bench, _SMALL), _trained(bench, _ALL)
     millions, (pairs, _, aligning, _) = large.pairs / 1e6, _tenfold(bench)
-    (few, quick), (many, slow) = _aligned_by_saved(bench).items()
+    (few, quick), (many, slow) = _aligned_by(bench, bench.work / "en-fr", -1).items()
     streaming = (slow.seconds - quick.seconds) / (many - few) * 1e6
     sample = aligning.seconds - streaming * pairs / 1e6
-    least = [_least_gigabytes(bench, size) for size in (_SMALL, _ALL)]
-    memory = (least[1] - least[0]) / (millions - small.pairs / 1e6)
+    least = _named_size(
+        "train", *_corpus(bench, _ALL), "--pretokenized", "-o", bench.work / "model"
+    )
+    memory = float(least[:-1]) / (1024 if least.endswith("M") else 1)
     costs = {
         "Reading, s": (0.0, large.stages["Reading"] / millions),
         f"Aligning, past {SAMPLE // 10**6}M pairs, s": (sample, streaming),
@@ -207,7 +210,7 @@ def cost_model(bench: Bench) -> None:
     }
     fixed, each = (sum(column) / 3600 for column in zip(*costs.values(), strict=True))
     costs["`smt train` in all, hours"] = fixed, each
-    costs["Its least `--memory`, GB"] = least[1] - memory * millions, memory
+    costs["Its least `--memory`, GB"] = 0.0, memory / millions
     costs["Its disk at the fullest, GB"] = 0.0, large.disk_megabytes / 1000 / millions
     costs["Its model, GB"] = 0.0, megabytes_in(large.model) / 1000 / millions
     costs["`smt align` in all, hours"] = sample / 3600, streaming / 3600
@@ -263,12 +266,10 @@ def _trained(bench: Bench, last: int | None, *options: str) -> _Training:
     return _Training(run, model, (max(used) - used[0]) / 1e6)
 
 
-@functools.cache
-def _aligned_by_saved(bench: Bench) -> dict[int, Run]:
-    aligner, whole = bench.work / "aligner", _corpus(bench, _ALL)
-    _printing(bench, "align", *_corpus(bench, _SMALL), "--pretokenized", "--save", aligner)
-    texts = {300_000: _corpus(bench, 300_000), _line_count(whole[0]): whole}
-    return {n: _printing(bench, "align", "--model", aligner, *files) for n, files in texts.items()}
+def _aligned_by(bench: Bench, aligner: Path, direction: int) -> dict[int, Run]:
+    """By the number of pairs. A direction of -1 is from English to French."""
+    texts = (_corpus(bench, last)[::direction] for last in (300_000, _ALL))
+    return {_line_count(t[0]): _printing(bench, "align", "--model", aligner, *t) for t in texts}
 
 
 @functools.cache
@@ -276,7 +277,8 @@ def _tenfold(bench: Bench) -> tuple[int, float, Run, Run]:
     _warm_up(bench)
     task, limit = hansards(bench, None), ("--pretokenized", "--memory", "8G")
     files = _repeated(task.source), _repeated(task.target)
-    aligning, pairs = _printing(bench, "align", *files, *limit), _line_count(files[0])
+    aligning = _printing(bench, "align", *files, *limit, "--save", bench.work / "en-fr")
+    pairs = _line_count(files[0])
     assert _line_count(bench.work / "printed") == pairs
     with (bench.work / "printed").open() as links:
         aer = task.aer("".join(islice(links, len(task.gold) + 1)))
@@ -317,11 +319,6 @@ def _named_size(*arguments: object) -> str:
     command = [*_SMT, *map(str, arguments), "--memory", f"{megabytes}M"]
     refusal = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     return re.findall(r"give --memory (\S+)", refusal)[0]
-
-
-def _least_gigabytes(bench: Bench, last: int | None) -> float:
-    size = _named_size("train", *_corpus(bench, last), "--pretokenized", "-o", bench.work / "model")
-    return float(size[:-1]) / (1024 if size.endswith("M") else 1)
 
 
 def _costs(run: Run) -> tuple[float, float]:
