@@ -28,7 +28,7 @@ from smt.text.corpus import Corpus
 
 Result = TypeVar("Result")
 
-_CHUNK = 400 * budget.MB  # What a thread needs to align one.
+_CHUNK = 300 * budget.MB  # What a thread needs to align one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Pipeline:
     def infer(self, use: Callable[[Posteriors], Result], chunk: Chunk) -> list[Result]:
         """`use` of a chunk's posteriors, on one thread."""
         with use_threads(1):
-            return list(self.model.posteriors(*self.encode(chunk), use, shards=1))
+            return list(self.model.posteriors(*self.encode(chunk), use, shards=2))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
