@@ -4,6 +4,7 @@ The search runs as usual. The network that reads from the right then guides a wa
 hypotheses (see `search.guided`), and the sentences that come out are scored by every network.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -28,6 +29,8 @@ from smt.text.vocabulary import FIRST_WORD, UNKNOWN
 LENGTH_FEATURE = "length"  # The networks charge for each word, and this pays some of it back.
 MAX_RESCORED_WORDS = 200  # A longer sentence is left to the search, and scores 0 on these features.
 MAX_PATHS = 1000
+
+_FINALISTS = 1 / 3  # The share of the paths that the other networks read. The rest seldom win.
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +142,7 @@ class RescoringDecoder(SequenceDecoder):
         paths = guided_paths(
             lattice, columns, lambda *step: guide.advance(*step) + bonus, trust, width
         )
+        paths = paths[: max(n, math.ceil(width * _FINALISTS))]
         lengths = np.array([len(path.words) for path in paths])
         hidden = Sentences(np.concatenate([path.words for path in paths]), offsets_of(lengths))
         guided = np.array([path.gain for path in paths]) - bonus * (lengths + 1)

@@ -47,7 +47,6 @@ class Reading:
         self._from_right, self._pass = network.from_right, Pass(network.weights)
         self._pass.encode(network.observed[np.append(observed, END), None].astype(np.float32))
         self._vectors, self._bias = network.hidden[shortlist].astype("f4"), network.bias[shortlist]
-        self._columns = self._vectors.T.copy()
 
     def advance(self, rows: Offsets, words: Ids) -> Floats:
         """Add word k to row k of the last call. Returns log P(next word), as [row, word].
@@ -77,7 +76,7 @@ class Reading:
         return scores.sum(axis=0)
 
     def _next_words(self, outputs: Floats) -> Floats:
-        scores = outputs @ self._columns
+        scores = outputs @ self._vectors.T
         scores += self._bias
         return log_softmax(scores)
 

@@ -8,6 +8,7 @@ from typing import Self
 
 from smt.base.errors import InputError
 from smt.base.saved import Saved
+from smt.base.shards import map_lines
 from smt.base.storage import Record
 from smt.channels.stored import StoredChannel
 from smt.lm.ngram import NgramModel
@@ -52,9 +53,11 @@ class Translator(Saved):
     def translate_all(
         self, text: Text, *, beam: int | None = None, encoding: str = "utf-8"
     ) -> list[Translation]:
-        """Translate each line of a file or a list, on all threads."""
-        batches = read_batches(text, encoding)
-        return [best for lines in batches for (best,) in self.nbest_all(lines, 1, beam=beam)]
+        """Translate each line of a file or a list, on all threads or on the cluster."""
+        lists = map_lines(
+            lambda _, lines: self.nbest_all(lines, 1, beam=beam), read_batches(text, encoding)
+        )
+        return [best for (best,) in lists]
 
     def translate_messages(
         self, messages: Sequence[str], *, beam: int | None = None

@@ -128,6 +128,10 @@ def test_commands_print_the_same_as_on_threads(
         ("align", *texts, "--method", "hmm", "--scores"),
     ]:
         assert command(*arguments, "--cluster", address) == command(*arguments)
+    translator = smt.load(model)
+    with smt.use_cluster(client):
+        spread = translator.translate_all(sample / "train.ja")
+    assert spread == translator.translate_all(sample / "train.ja")
 
 
 def test_a_worker_killed_midway_changes_nothing(client, train, threaded, tmp_path):
