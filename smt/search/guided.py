@@ -31,7 +31,7 @@ ITEM = np.dtype(
     ]
 )
 
-_MARGIN = 13.0  # A path that trails a finished one by this much gain is given up.
+_MARGIN = 13.0  # A path that trails a finished one by this much gain, or score, is given up.
 
 Guide = Callable[[Offsets, Ids], Floats]
 """Put word k before row k of the last call. Returns [new row, word]: the gain for each next word.
@@ -63,7 +63,7 @@ def guided_paths(
         scores, is_whole = trust * longer["gain"] - longer["loss"], longer["word"] == END
         ends.append(longer[is_whole])
         best = max(best, scores[is_whole].max(initial=-np.inf))
-        alive = np.flatnonzero(~is_whole & (scores >= best - _MARGIN * trust))
+        alive = np.flatnonzero(~is_whole & (scores >= best - _MARGIN * max(trust, 1)))
         items, rows, added = _keep_rows(
             longer, alive[np.argsort(-scores[alive], stable=True)], width
         )
