@@ -19,7 +19,7 @@ def join_options(first: Options, second: Options) -> Options:
     shifted = second._replace(
         groups=second.groups[1:] + first.groups[-1], offsets=second.offsets[1:] + first.offsets[-1]
     )
-    return Options(*(append(a, b) for a, b in zip(first, shifted, strict=True)))
+    return Options(*(append(getattr(first, n), getattr(shifted, n)) for n in Options._fields))
 
 
 def append(array: Array, more: Array | list[int]) -> Array:
