@@ -5,12 +5,13 @@ decoder attends to. The decoder's output, times a word's vector, scores that wor
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from smt.base.arrays import Floats
-from smt.neural.layers import Back, attend, dropout, linear, normalize, rectify
+from smt.neural.layers import Back, attend, dropout, linear, normalize, rectify, rows_of, softmax
 from smt.neural.recurrence import recur
 
 Weights = dict[str, Floats]
@@ -43,6 +44,7 @@ class Pass:
     def __init__(self, weights: Weights, random: np.random.Generator | None = None) -> None:
         self._weights, self._random = weights, random
         self.gradients: Weights = {}
+        self._settled: dict[str, Layer] = {}
         self.state: Floats | None = None  # The decoder's after its last word, to go on from.
 
     def encode(self, words: Floats) -> Callable[[], Floats]:
@@ -60,6 +62,17 @@ class Pass:
             self._look("second"),
         )
         return _chain(self._stack(blocks), _shrink, self._linear("words out"))(words)
+
+    def settle(self) -> None:
+        """Prepare to decode many times over a memory of one sentence, with no way back.
+
+        The matrices on each side of attention are multiplied into the memory, which is far shorter
+        than they are wide.
+        """
+        memory = self._memory[:, 0]
+        for name in "first", "second":
+            keys = self._weights[f"{name} in"] @ memory.T / np.float32(np.sqrt(memory.shape[1]))
+            self._settled[name] = partial(_look_up, keys, memory @ self._weights[f"{name} out"])
 
     def _stack(self, blocks: Sequence[Layer]) -> Layer:
         residuals = [_residual(_chain(normalize, f, self._dropout(_BLOCK_DROPOUT))) for f in blocks]
@@ -91,7 +104,9 @@ class Pass:
 
             return found, back
 
-        return _chain(self._linear(f"{name} in"), at_memory, self._linear(f"{name} out"))
+        return self._settled.get(name) or _chain(
+            self._linear(f"{name} in"), at_memory, self._linear(f"{name} out")
+        )
 
     def _feed_forward(self, name: str) -> Layer:
         return _chain(self._linear(f"{name} in"), rectify, self._linear(f"{name} out"))
@@ -138,6 +153,10 @@ def _chain(*layers: Layer) -> Layer:
         return x, back
 
     return apply
+
+
+def _look_up(keys: Floats, values: Floats, x: Floats) -> tuple[Floats, Back]:
+    return (softmax(rows_of(x) @ keys) @ values).reshape(x.shape), NotImplemented
 
 
 def _shrink(x: Floats) -> tuple[Floats, Back]:

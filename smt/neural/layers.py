@@ -52,11 +52,8 @@ def rectify(x: Floats) -> tuple[Floats, Back]:
 
 
 def attend(queries: Floats, memory: Floats) -> tuple[Floats, Back]:
-    """For each query, the mean of its sentence's memory under softmax(query . memory / √width).
-
-    If the memory is of one sentence, all the queries are about that one.
-    """
-    asked = queries.reshape(-1, *memory.shape[1:]).swapaxes(0, 1)
+    """For each query, the mean of its sentence's memory under softmax(query . memory / √width)."""
+    asked = queries.swapaxes(0, 1)
     held, scale = memory.swapaxes(0, 1), np.float32(memory.shape[-1] ** -0.5)
     shares = softmax(asked @ held.mT * scale)
 

@@ -46,6 +46,7 @@ class Reading:
     def __init__(self, network: Network, observed: Ids, shortlist: Ids) -> None:
         self._from_right, self._pass = network.from_right, Pass(network.weights)
         self._pass.encode(network.observed[np.append(observed, END), None].astype(np.float32))
+        self._pass.settle()
         self._vectors, self._bias = network.hidden[shortlist].astype("f4"), network.bias[shortlist]
 
     def advance(self, rows: Offsets, words: Ids) -> Floats:

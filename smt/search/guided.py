@@ -32,6 +32,7 @@ ITEM = np.dtype(
 )
 
 _MARGIN = 13.0  # A path that trails a finished one by this much gain, or score, is given up.
+_ITEMS_A_ROW = 12  # On average, at most. It saves sorting those that would not be reached.
 
 Guide = Callable[[Offsets, Ids], Floats]
 """Put word k before row k of the last call. Returns [new row, word]: the gain for each next word.
@@ -64,6 +65,8 @@ def guided_paths(
         ends.append(longer[is_whole])
         best = max(best, scores[is_whole].max(initial=-np.inf))
         alive = np.flatnonzero(~is_whole & (scores >= best - _MARGIN * max(trust, 1)))
+        if len(alive) > (most := _ITEMS_A_ROW * width):
+            alive = np.sort(alive[np.argpartition(-scores[alive], most)[:most]])
         items, rows, added = _keep_rows(
             longer, alive[np.argsort(-scores[alive], stable=True)], width
         )

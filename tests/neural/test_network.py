@@ -84,6 +84,17 @@ def test_each_gradient_equals_a_finite_difference(name, monkeypatch):
         assert (higher - lower) / 2 == pytest.approx((gradient * step).sum(), rel=0.03)
 
 
+def test_settling_changes_no_output():
+    random = np.random.default_rng(1)
+    weights = {key: normal(random, *shape, size=0.3) for key, shape in shapes(16).items()}
+    observed, hidden = normal(random, 4, 1, 16), normal(random, 3, 2, 16)
+    usual, settled = Pass(weights), Pass(weights)
+    usual.encode(observed.repeat(2, axis=1))
+    settled.encode(observed)
+    settled.settle()
+    assert settled.decode(hidden)[0] == pytest.approx(usual.decode(hidden)[0], abs=1e-5)
+
+
 def test_columns_are_padded_and_may_be_reversed():
     sentences = Corpus.of(["a a b", "", "b"]).sentences
     words, is_real = columns(sentences, np.arange(3), from_right=True)
