@@ -26,7 +26,7 @@ def add_networks(
         rescorer = Rescorer(networks, model.channel.splitter, search.beam // _PATHS)
         return {"rescorer": rescorer.to_record(), "losses": losses}
 
-    trained: Record = checkpoints.stage("Networks", train, dict, dict)
+    trained = checkpoints.record("Networks", train)
     notes["network_loss"] = trained["losses"]
     rescorer = Rescorer.from_record(trained["rescorer"], model.channel.splitter)
     weights = model.weights | _INITIAL_WEIGHTS
