@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. Only Python 3.11 or later is assumed.
+# Each target sets up what it needs in .venv. Only Python 3.14 or later is assumed.
 PYTHON ?= python3
 BIN := .venv/bin
 SAMPLE := corpora/sample

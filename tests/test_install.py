@@ -21,7 +21,6 @@ OBEYING_MODES = ("setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_ove
 
 NEEDING_EXTRAS = [
     ("ja", "train sample/train.ja sample/train.en -o unmade"),
-    ("ja", "evaluate sample/test.ja sample/test.ja"),
     ("formats", "train de.po --source-language en -o unmade"),
     ("serve", "serve model --port 0"),
     ("cluster", "lm train sample/train.en -o unmade --cluster unused"),
@@ -107,6 +106,12 @@ def check_that_extras_are_named(user):
         assert f'pip install ".[{extra}]"' in result.stderr.splitlines()[-1]
 
 
+def check_japanese(user, requirement):
+    user.install(requirement)
+    user.smt("train sample/train.ja sample/train.en -o ja-en")
+    assert user.smt("decode ja-en", "彼はリンゴを食べる\n") == "He eats an apple\n"
+
+
 def check_the_files(user):
     assert (user.package / "py.typed").is_file()
     assert (user.package / "__init__.pyi").is_file()
@@ -117,23 +122,20 @@ def check_the_files(user):
 
 
 def test_a_wheel_on_the_oldest_python(tmp_path):
-    user = Installation(tmp_path, "3.11")
+    user = Installation(tmp_path, "3.14")
     subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", tmp_path, ROOT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
     user.install(wheel)
     check_the_files(user)
     check_the_main_jobs(user)
     check_that_extras_are_named(user)
-
-    user.install(f"{wheel}[ja]")
-    user.smt("train sample/train.ja sample/train.en -o ja-en")
-    assert user.smt("decode ja-en", "彼はリンゴを食べる\n") == "He eats an apple\n"
+    assert '".[ja]"' in user.run("smt", "evaluate", *["sample/test.ja"] * 2).stderr
+    check_japanese(user, f"{wheel}[ja]")
 
 
 def test_a_read_only_install_from_git_on_the_newest_python(tmp_path, request):
-    user = Installation(tmp_path, "3.13")
-    # Older pips refuse a URL with no host.
-    user.install(f"noisy-smt @ git+{ROOT.as_uri().replace('://', '://localhost')}")
+    user = Installation(tmp_path, "3.15")
+    user.install(f"noisy-smt @ git+{ROOT.as_uri()}")
     request.addfinalizer(lambda: subprocess.run(["chmod", "-R", "u+w", user.root], check=True))
     subprocess.run(["chmod", "-R", "a-w", user.root], check=True)
     if os.geteuid() == 0 and shutil.which("setpriv"):
@@ -146,3 +148,7 @@ def test_a_read_only_install_from_git_on_the_newest_python(tmp_path, request):
     check_that_extras_are_named(user)
     assert not list(user.package.rglob("*.nbi"))
     assert list(user.home.rglob("*.nbi")), "the kernels should be cached in the user's home"
+
+    subprocess.run(["chmod", "-R", "u+w", user.root], check=True)
+    check_japanese(user, f"noisy-smt[ja] @ git+{ROOT.as_uri()}")
+    assert "Python 3.14" in user.run("smt", "evaluate", *["sample/test.ja"] * 2).stderr

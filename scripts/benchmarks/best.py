@@ -8,15 +8,21 @@ from pathlib import Path
 import smt
 from benchmarks.harness import Bench, megabytes_in, print_table
 from benchmarks.translation import TOKENISED, Task
-from smt.channels.guesses import GUESS_FEATURE
 from smt.model.rescoring import LENGTH_FEATURE
 from smt.text.lines import read_lines
 from smt.translate.networks import WIDENING
-from smt.tuning.tuner import tune_weights
+from smt.tuning.tuner import WITHOUT_CLASSES, tune_last_part
 
 _HEADER = ["", "BLEU", "Moses", "p", "chrF", "Moses", "p"]
 _HEADER += ["train, s", "train, MB", "model, MB", "words/s"]
-_PARTS = ["phrases", "+ guesses", "+ a wider beam", "+ right to left", "+ left to right"]
+_PARTS = [
+    "phrases",
+    "+ guesses",
+    "+ word classes",
+    "+ a wider beam",
+    "+ right to left",
+    "+ left to right",
+]
 
 
 def scores(bench: Bench) -> None:
@@ -24,6 +30,7 @@ def scores(bench: Bench) -> None:
     dev = TOKENISED[0].files(bench, "dev")
     few = (bench.write(f"few{path.suffix}", read_lines(path)[:60]) for path in dev)
     bench.smt("train", *few, "--dev", *dev, "-o", bench.work / "warm", "--preset", "best")
+    bench.smt("decode", bench.work / "warm", bench.write("line", ["ein hund rennt ."]))
     print_table(_HEADER, (_scores(bench, task) for task in TOKENISED))
 
 
@@ -47,7 +54,7 @@ def _train(bench: Bench, task: Task) -> tuple[float, float]:
 
 def _scores(bench: Bench, task: Task) -> list[object]:
     training, (source, reference) = _train(bench, task), task.files(bench, "test")
-    decoding = bench.smt("decode", _folder(bench, task), source)
+    decoding = bench.smt("decode", _folder(bench, task), source, repeat=2)
     output, speed = decoding.output.split("\n")[:-1], _words(source) / decoding.seconds
     name = ("hansards-" if "hansards" in task.train else "") + "-".join(task.languages)
     moses = bench.data.parent / "moses" / "outputs" / f"{name}.txt"
@@ -64,7 +71,8 @@ def _ablation(bench: Bench, task: Task) -> Iterator[str]:
         _train(bench, task)
     source, reference = task.files(bench, "test")
     dev = ([line.split() for line in read_lines(path)] for path in task.files(bench, "dev"))
-    for model in _growing(smt.load(_folder(bench, task)).model, *dev):
+    whole = smt.load(_folder(bench, task))
+    for model in _growing(whole.model, whole.training[WITHOUT_CLASSES], *dev):
         lines = read_lines(source)
         list(model.texts(lines[:20]))
         started = time.perf_counter()
@@ -73,23 +81,22 @@ def _ablation(bench: Bench, task: Task) -> Iterator[str]:
         yield f"{smt.evaluate(output, reference, pretokenized=True).bleu:.2f} at {speed:,.0f}"
 
 
-def _growing(whole: smt.NoisyChannel, *dev: list[list[str]]) -> Iterator[smt.NoisyChannel]:
-    prior, channel, weights = whole.prior, whole.channel, whole.drafting.weights
-    usual = whole.search.with_beam(whole.search.beam // WIDENING)
-    others = {name: weight for name, weight in weights.items() if name != GUESS_FEATURE}
-    yield smt.NoisyChannel(prior, replace(channel, guesses=False), weights=others, search=usual)
-    yield smt.NoisyChannel(prior, channel, weights=weights, search=usual)
+def _growing(
+    whole: smt.NoisyChannel, plain: dict[str, float], *dev: list[list[str]]
+) -> Iterator[smt.NoisyChannel]:
+    standard = whole.drafting.with_parts(
+        search=whole.search.with_beam(whole.search.beam // WIDENING)
+    )
+    guessing = standard.with_parts(classes=None, weights=plain)
+    yield guessing.with_parts(channel=replace(whole.channel, guesses=False))
+    yield guessing
+    yield standard
     yield whole.drafting
     assert whole.rescorer
     name, guide = next(iter(whole.rescorer.networks.items()))
-    one = smt.NoisyChannel(
-        prior,
-        channel,
-        weights=weights | {name: 2.0, LENGTH_FEATURE: 1.0},
-        search=whole.search,
-        rescorer=replace(whole.rescorer, networks={name: guide}),
-    )
-    yield one.with_weights(tune_weights(one, dev[0], dev[1]).weights)
+    rescorer = replace(whole.rescorer, networks={name: guide})
+    one = whole.with_parts(rescorer=rescorer, weights={name: 2.0, LENGTH_FEATURE: 1.0})
+    yield one.with_weights(tune_last_part(one, dev[0], dev[1]).weights)
     yield whole
 
 

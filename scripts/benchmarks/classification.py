@@ -4,6 +4,7 @@ import importlib.util
 import json
 import statistics
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,24 @@ train, test = ([line.split("\\t", 1) for line in open(path, encoding="utf-8", ne
                for path in sys.argv[1:])
 model.fit([text for _, text in train], [label for label, _ in train])
 print("\\n".join(model.predict([text for _, text in test])))
+"""
+_TABLE_PEER = """
+import sys, joblib, pandas
+from sklearn.naive_bayes import CategoricalNB, GaussianNB
+from sklearn.preprocessing import OrdinalEncoder
+job, path, model = sys.argv[1:]
+table = pandas.read_csv(path)
+labels, numbers = table.pop("label"), table.select_dtypes("number")
+words = table.drop(columns=numbers.columns)
+if job == "train":
+    encoder = OrdinalEncoder()
+    categorical = CategoricalNB().fit(encoder.fit_transform(words), labels)
+    joblib.dump((encoder, categorical, GaussianNB().fit(numbers, labels)), model)
+else:
+    encoder, categorical, gaussian = joblib.load(model)
+    scores = categorical.predict_joint_log_proba(encoder.transform(words))
+    scores += gaussian.predict_joint_log_proba(numbers) - categorical.class_log_prior_
+    print("\\n".join(gaussian.classes_[scores.argmax(axis=1)]))
 """
 
 
@@ -82,6 +101,30 @@ def speed(bench: Bench) -> None:
     )
 
 
+def tables(bench: Bench) -> None:
+    """Seeded tables, half numbers and half categories. `--smoothing 1` is the peer's model."""
+    if not all(map(importlib.util.find_spec, ("pandas", "sklearn"))):
+        print("Not installed, so not compared: pandas or scikit-learn\n")
+        return
+    model, peer = bench.work / "model", bench.work / "peer"
+
+    def rows() -> Iterator[list[object]]:
+        for shape in (2000, 5000), (500_000, 20):
+            table = bench.write("table.csv", _random_table(*shape))
+            size = "{:,} × {:,}".format(*shape)
+            train = "train", table, "-o", model, "--label", "label"
+            tuned = bench.smt("classify", *train)
+            for job in (*train, "--smoothing", 1), ("predict", model, table):
+                ours = bench.smt("classify", *job, repeat=2)
+                other = bench.run(sys.executable, "-c", _TABLE_PEER, job[0], table, peer, repeat=2)
+                times = ours.seconds, other.seconds, other.seconds / ours.seconds
+                yield [size, job[0], *times, ours.megabytes, other.megabytes]
+            yield [size, "train, cross-validated", tuned.seconds, "", "", tuned.megabytes, ""]
+
+    header = ["Rows × columns", "Job", "smt, s", "Peer, s", "Times as fast", "smt, MB", "Peer, MB"]
+    print_table(header, rows())
+
+
 def memory(bench: Bench) -> None:
     """The words and word pairs of 20 Newsgroups: over a million features, for 20 labels."""
     (train, test), model = _newsgroups(bench), bench.work / "bigrams"
@@ -104,6 +147,19 @@ def clustering(bench: Bench) -> None:
     print_table(["seed", "NMI", "s"], [*rows, ["mean", f"{statistics.mean(scores):.3f}", ""]])
 
 
+def _random_table(rows: int, width: int) -> Iterator[str]:
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=rows)
+    words = np.array(["north", "south", "east", "west", "inner", "outer", "upper", "lower"], object)
+    columns = {"label": words[truth]}
+    for k in range(width):
+        x = rng.normal(rng.normal(size=3)[truth] / np.sqrt(width))
+        cells = (50 + 10 * x).round(4) if k % 2 else words[np.clip(2 * x + 4, 0, 7).astype(int)]
+        columns[f"c{k}"] = cells
+    yield ",".join(columns)
+    yield from map(",".join, zip(*(map(str, c.tolist()) for c in columns.values()), strict=True))
+
+
 def _newsgroups(bench: Bench) -> tuple[Path, Path]:
     train, test = (
         bench.write(f"news.{part}.tsv", bench.lines(f"20newsgroups/{part}.tsv.xz"))
@@ -123,4 +179,4 @@ def _every_fifth(bench: Bench, name: str) -> tuple[Path, Path]:
     return bench.write(f"{stem}.train", kept), bench.write(f"{stem}.test", lines[4::5])
 
 
-PARTS = [accuracy, speed, memory, clustering]
+PARTS = [accuracy, speed, tables, memory, clustering]

@@ -1,12 +1,13 @@
 """What every benchmark needs: corpora as plain files, timed processes, peers and tables."""
 
+import contextlib
 import os
 import platform
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +88,19 @@ class Bench:
             )
         seconds, peak = map(float, report.read_text().split())
         return Run(seconds, peak / _RSS_PER_MEGABYTE, output.read_bytes().decode(errors="replace"))
+
+
+@contextlib.contextmanager
+def serving(model: Path) -> Iterator[tuple[int, int]]:
+    """The server's process id and port."""
+    command = [sys.executable, "-m", "smt.cli", "serve", str(model), "--port", "0", "--quiet"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            if not (server.stdout and (announced := server.stdout.readline())):
+                raise RuntimeError("the server did not start")
+            yield server.pid, int(announced.rpartition(b":")[2])
+        finally:
+            server.kill()
 
 
 def have_peers(*programs: str) -> bool:

@@ -9,6 +9,7 @@ from nltk.translate import AlignedSent, IBMModel1
 from benchmarks.alignment import hansards
 from benchmarks.harness import Bench, print_table, seconds_for
 from smt.align.ibm import METHODS, IbmModel
+from smt.aligner.pharaoh import format_links
 from smt.text.corpus import Corpus
 
 
@@ -19,7 +20,7 @@ def model1(bench: Bench) -> None:
         for side in ("de", "en")
     )
     ours = seconds_for(lambda: IbmModel.train(german, english, "model1", 5), repeat=5)
-    theirs = seconds_for(lambda: IBMModel1(list(map(AlignedSent, german, english)), 5))
+    theirs = seconds_for(lambda: IBMModel1(list(map(AlignedSent, german, english, strict=True)), 5))
     print_table(["smt, s", "nltk, s", "times as fast"], [[ours, theirs, theirs / ours]])
 
 
@@ -42,15 +43,8 @@ def _directions(bench: Bench, pairs: int | None, *methods: str) -> Iterator[list
         forward = IbmModel.train(french, english, method).align(fr, en).swapped()
         backward = IbmModel.train(english, french, method).align(en, fr)
         seconds = time.perf_counter() - started
-        yield [
-            method,
-            *(task.aer(_as_text(way.as_lists())) for way in (forward, backward)),
-            seconds,
-        ]
-
-
-def _as_text(links: list[list[tuple[int, int]]]) -> str:
-    return "".join(" ".join(f"{i}-{j}" for i, j in pair) + "\n" for pair in links)
+        rates = [task.aer(format_links(links).decode()) for links in (forward, backward)]
+        yield [method, *rates, seconds]
 
 
 _HEADER = ["", "AER, French observed", "AER, English observed", "training both, s"]

@@ -14,6 +14,7 @@ from smt.text.lines import read_lines
 _Rows = Iterator[tuple[object, ...]]
 _KENLM = ("lmplz", "build_binary", "query")
 _HEADER = ("Measure", "smt", "KenLM")
+_THEIR_ARPA = "Read KenLM's ARPA, s"
 _CALLS = 1000
 
 
@@ -30,9 +31,10 @@ def _compare(bench: Bench, order: int) -> None:
     test = bench.write("lm.test", bench.lines("hansards/test.en"))
     ours = dict(_ours(bench, order, train, test))
     theirs = dict(_theirs(bench, order, train, test)) if have_peers(*_KENLM) else {}
-    print_table(
-        _HEADER, [(name, ours.get(name, ""), theirs.get(name, "")) for name in ours | theirs]
-    )
+    if theirs:  # Its lines are in another order than ours.
+        ours[_THEIR_ARPA] = bench.smt("lm", "perplexity", bench.work / "kenlm.arpa", test).seconds
+    rows = [(name, ours.get(name, ""), theirs.get(name, "")) for name in ours | theirs]
+    print_table(_HEADER, rows)
     print_table(_HEADER, _from_python(bench, read_lines(train), read_lines(test), bool(theirs)))
 
 
@@ -47,12 +49,10 @@ def _ours(bench: Bench, order: int, train: Path, test: Path) -> Iterator[tuple[s
     yield "Model, MB", megabytes_in(model)
     result = json.loads(bench.smt("lm", "perplexity", model, test, "--json").output)
     yield "Perplexity", f"{result['perplexity']:.4f}"
-    yield (
-        "Perplexity of 20M words, s",
-        bench.smt("lm", "perplexity", model, train, repeat=3).seconds,
-    )
+    measuring = bench.smt("lm", "perplexity", model, train, repeat=3)
+    yield "Perplexity of 20M words, s", measuring.seconds
     yield "Score each line of them, s", bench.smt("lm", "score", model, train, repeat=3).seconds
-    yield "Read ARPA, s", reading.seconds
+    yield "Read smt's ARPA, s", reading.seconds
     yield "Write ARPA, s", export.seconds
 
 
@@ -76,7 +76,7 @@ def _theirs(bench: Bench, order: int, train: Path, test: Path) -> Iterator[tuple
         ("Score each line of them, s", "sentence"),
     ]:
         yield name, bench.run("query", "-v", detail, model, stdin=train, repeat=3).seconds
-    yield "Read ARPA, s", building.seconds
+    yield _THEIR_ARPA, building.seconds
 
 
 def _from_python(bench: Bench, train: list[str], test: list[str], has_probing: bool) -> _Rows:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import sacrebleu
 
-from benchmarks.harness import Bench, Run, have_peers, megabytes_in, print_table, seconds_for
+from benchmarks.harness import Bench, Run, have_peers, megabytes_in, print_table
 from smt.moses.escapes import escape, unescape
 from smt.moses.functions import PRIOR, TABLE, TURNS
 from smt.moses.ini import read_configuration
@@ -64,7 +64,7 @@ def decoding_ja(bench: Bench) -> None:
 def decoding_hansards(bench: Bench) -> None:
     """Our own model, exported, on text that it was not trained on."""
     task, exported = _hansards(bench), bench.work / "exported"
-    model, _ = _train_ours(bench, task)
+    model, _ = _train_ours(bench, task, "--word-classes", 0)
     bench.smt("export", model, "-o", exported)
     seen = set(task.train[0])
     lines = (line.lower() for line in bench.lines("hansards/train.fr.xz"))
@@ -104,27 +104,19 @@ def _decode_both(
     words = sum(len(line.split()) for line in lines)
     sizes, theirs = {"smt": megabytes_in(model)}, []
     if have_peers(*_DECODING):
-        binary = _binarize(bench, ini, bench.work / f"binary-{name}", seen)
+        binary = bench.work / f"binary-{name}" / "moses.ini"
+        binarize(bench, ini, binary.parent, seen)
         sizes["Moses2"] = megabytes_in(binary.parent)
         _moses2(bench, binary, lines[:1], POP_LIMITS[0])  # Reads its files into the page cache.
         theirs = [_moses2(bench, binary, lines, limit)[0] for limit in POP_LIMITS]
     ours = list(_ladder(bench, model, lines, max((p.score for p in theirs), default=math.inf)))
     print(f"{name}: {words:,} words in {len(lines):,} distinct sentences\n")
-    print_table(
-        ["", "pop limit or beam", "s", "words a second", "mean score", "peak MB", "files, MB"],
-        (
-            [
-                who,
-                width,
-                run.seconds,
-                words / run.seconds,
-                f"{score:.5f}",
-                run.megabytes,
-                sizes[who],
-            ]
-            for who, width, run, score in theirs + ours
-        ),
+    header = ["", "pop limit or beam", "s", "words a second", "mean score", "peak MB", "files, MB"]
+    rows = (
+        [who, width, run.seconds, words / run.seconds, f"{score:.5f}", run.megabytes, sizes[who]]
+        for who, width, run, score in theirs + ours
     )
+    print_table(header, rows)
     header = ["pop limit", "quickest beam that scores as well", "times as fast", "memory ratio"]
     print_table(header, (_match(point, ours) for point in theirs))
     Path(f"decoding-{name}.svg").write_text(_plot(name, [theirs, ours]), encoding="utf-8")
@@ -172,8 +164,11 @@ def _match(theirs: Point, ladder: list[Point]) -> list[object]:
     return [theirs.width, ours.width, *ratios]
 
 
-def _binarize(bench: Bench, ini: Path, folder: Path, seen: Sequence[str] = ()) -> Path:
-    """Moses2 at its fastest: a probing table that holds the reordering scores, and a binary LM."""
+def binarize(bench: Bench, ini: Path, folder: Path, seen: Sequence[str] = ()) -> Run:
+    """Moses2 at its fastest: a probing table that holds the reordering scores, and a binary LM.
+
+    Only Moses's own programs are timed.
+    """
     config = read_configuration(ini)
     table, turns = (len(config.functions[kind].weights) for kind in (TABLE, TURNS))
     joined = bench.work / "joined-table"
@@ -181,8 +176,12 @@ def _binarize(bench: Bench, ini: Path, folder: Path, seen: Sequence[str] = ()) -
         file.writelines(_joined(config.file(TABLE), config.file(TURNS), _phrase_counts(seen)))
     folder.mkdir()
     flags = "--num-scores", table, "--num-lex-scores", turns, "--log-prob"
-    bench.run("CreateProbingPT", *flags, "--input-pt", joined, "--output-dir", folder / "table")
-    bench.run("build_binary", config.file(PRIOR), folder / "lm")
+    runs = [
+        bench.run(
+            "CreateProbingPT", *flags, "--input-pt", joined, "--output-dir", folder / "table"
+        ),
+        bench.run("build_binary", config.file(PRIOR), folder / "lm"),
+    ]
     joined.unlink()
     text = ini.read_text(encoding="utf-8")
     for kind, new_kind, argument in (
@@ -192,7 +191,7 @@ def _binarize(bench: Bench, ini: Path, folder: Path, seen: Sequence[str] = ()) -
     ):
         text = re.sub(rf"(?m)^{kind}( .*)path=\S+", rf"{new_kind}\1{argument}", text)
     (folder / "moses.ini").write_text(text, encoding="utf-8")
-    return folder / "moses.ini"
+    return Run(sum(run.seconds for run in runs), max(run.megabytes for run in runs), "")
 
 
 def _joined(table: Path, turns: Path, counts: Counter[str]) -> Iterator[str]:
@@ -221,13 +220,13 @@ def _write_pair(bench: Bench, name: str, sides: Iterable[Iterable[str]]) -> list
     return [bench.write(f"{name}.{end}", side) for end, side in zip("fe", sides, strict=True)]
 
 
-def _train_ours(bench: Bench, task: Task) -> tuple[Path, Run]:
+def _train_ours(bench: Bench, task: Task, *options: object) -> tuple[Path, Run]:
     def train(name: str, pairs: int | None, dev_pairs: int | None) -> tuple[Path, Run]:
         files = _write_pair(bench, "ours", (side[:pairs] for side in task.train))
         dev = _write_pair(bench, "ours-dev", (side[:dev_pairs] for side in task.dev))
         shutil.rmtree(model := bench.work / name, ignore_errors=True)
         flags = "--pretokenized", "--threads", bench.threads, "-o", model
-        return model, bench.smt("train", *files, "--dev", *dev, *flags)
+        return model, bench.smt("train", *files, "--dev", *dev, *flags, *options)
 
     train("warm-up", 1000, 50)  # Compiles.
     return train(f"trained-{task.name}", None, None)
@@ -276,8 +275,7 @@ def _train_moses(bench: Bench, task: Task) -> tuple[Path, dict[str, Run]]:
         *("--working-dir", root / "tuning", "--mertdir", moses2.resolve().parent),
         *("--batch-mira", "--maximum-iterations", 8, "--decoder-flags", decoder_flags),
     )
-    binarize = partial(_binarize, bench, root / "tuning" / "moses.ini", root / "binary")
-    stages["binarise"] = Run(seconds_for(binarize), 0, "")
+    stages["binarise"] = binarize(bench, root / "tuning" / "moses.ini", root / "binary")
     return root / "binary" / "moses.ini", stages
 
 

@@ -54,7 +54,7 @@ class _Training(NamedTuple):
     def pairs(self) -> int:
         return smt.Translator.load(self.model).training["pairs"]
 
-    def is_like(self, other: "_Training") -> bool:
+    def is_like(self, other: _Training) -> bool:
         return _digests(self.model) == _digests(other.model)
 
 

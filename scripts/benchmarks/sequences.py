@@ -1,6 +1,7 @@
 """Spelling, tagging and kana-to-kanji: quality, and words a second."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,18 @@ from smt.tag.tagged import Tagged, read_tagged
 
 _BOOKS = "spelling/train-gutenberg.txt.xz"
 _NORVIG = ("norvig1", "norvig2")
+_OUR_JOB = """
+import sys, smt
+print(*smt.Tagger.train(sys.argv[1]).tag_all(sys.argv[2]), sep="\\n")
+"""
+_TNT_JOB = """
+import sys
+from nltk.tag import TnT
+tagger = TnT()
+tagger.train([[tuple(t.rsplit("_", 1)) for t in line.split()] for line in open(sys.argv[1])])
+for line in open(sys.argv[2]):
+    print(*map("_".join, tagger.tag(line.split())))
+"""
 
 
 def spelling(bench: Bench) -> None:
@@ -48,13 +61,8 @@ def running_text(bench: Bench) -> None:
                 run = bench.smt("decode", model, bench.write("text", lines), "--json")
                 changes = sum(len(json.loads(row)["changes"]) for row in run.output.splitlines())
                 words = sum(len(line.split()) for line in lines)
-                yield [
-                    name,
-                    kind,
-                    f"{100 - 100 * changes / words:.2f}",
-                    words / run.seconds,
-                    start_up,
-                ]
+                left_alone = f"{100 - 100 * changes / words:.2f}"
+                yield [name, kind, left_alone, words / run.seconds, start_up]
 
     print_table(["Edit model", "Text", "Left alone, %", "Words/s", "One word, s"], rows())
 
@@ -82,6 +90,18 @@ def tagging(bench: Bench) -> None:
     print_table(["Tagger", "Accuracy, %", "Words/s"], rows())
 
 
+def tagging_job(bench: Bench) -> None:
+    """Training on the English set and tagging its test text, from the start of the process."""
+    train, model = bench.data / "tagging/train.txt", bench.work / "tagger"
+    test = read_tagged(bench.data / "tagging/test.txt")
+    words = bench.write("words", (" ".join(word for word, _ in sentence) for sentence in test))
+    commands = ("tag", "train", train, "-o", model), ("decode", model, words)
+    rows = [["smt, two commands", sum(bench.smt(*c, repeat=3).seconds for c in commands)]]
+    for name, job in (("smt, one script", _OUR_JOB), ("nltk TnT, one script", _TNT_JOB)):
+        rows.append([name, bench.run(sys.executable, "-c", job, train, words, repeat=3).seconds])
+    print_table(["Tagger", "Seconds"], rows)
+
+
 def kana(bench: Bench) -> None:
     from nltk import edit_distance
 
@@ -93,7 +113,7 @@ def kana(bench: Bench) -> None:
     def error_rate(order: int) -> float:
         prior = NgramModel.train([[word for word, _ in pairs] for pairs in sentences], order)
         texts = ["".join(best.words) for (best,) in NoisyChannel(prior, channel).decode_all(typed)]
-        return 100 * sum(map(edit_distance, texts, answers)) / sum(map(len, answers))
+        return 100 * sum(map(edit_distance, texts, answers, strict=True)) / sum(map(len, answers))
 
     print_table(["Order", "Character error rate, %"], ([n, error_rate(n)] for n in (1, 2)))
 
@@ -130,4 +150,4 @@ def _percent(outcomes: Sequence[bool], digits: int = 1) -> str:
     return f"{100 * sum(outcomes) / len(outcomes):.{digits}f}"
 
 
-PARTS = (spelling, running_text, tagging, kana)
+PARTS = (spelling, running_text, tagging, tagging_job, kana)

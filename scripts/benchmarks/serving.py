@@ -10,7 +10,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import Bench, print_table
+from benchmarks.harness import Bench, print_table, serving
 from benchmarks.translation import DE_EN, RAW, Task
 from smt.text.lines import read_lines
 
@@ -59,7 +58,7 @@ class Client(NamedTuple):
             try:
                 async with asyncio.timeout(deadline - time.perf_counter() + _PATIENCE):
                     await self._converse(port, script, deadline)
-            except (OSError, EOFError):
+            except OSError, EOFError:
                 self.tally.errors += 1
                 await asyncio.sleep(_NUISANCE_PAUSE)
 
@@ -115,7 +114,7 @@ def _load(bench: Bench, model: Path, source: Path, seconds: float) -> None:
     runs = {"Nobody": 0, "Oversized and malformed": 2, "Those and the largest legal": 3}
     header = ["Beside them", "errors", "answers unlike `smt decode`", "sentences a second"]
     header += ["median, ms", "99th percentile, ms", "MB at start", "halfway", "at end"]
-    with _serving(model) as (pid, port):
+    with serving(model) as (pid, port):
         print_table(header, (row(name, [*others.values()][:n]) for name, n in runs.items()))
     print_table(
         ["The other clients", "status", "requests", "other outcomes", "median, ms", "slowest, ms"],
@@ -152,19 +151,6 @@ async def _together(clients: list[Client], pid: int, port: int, seconds: float) 
     halfway = await asyncio.to_thread(_megabytes, pid)
     await running
     return halfway
-
-
-@contextlib.contextmanager
-def _serving(model: Path) -> Iterator[tuple[int, int]]:
-    """The server's process id and port."""
-    command = [sys.executable, "-m", "smt.cli", "serve", str(model), "--port", "0", "--quiet"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            if not (server.stdout and (announced := server.stdout.readline())):
-                raise RuntimeError("the server did not start")
-            yield server.pid, int(announced.rpartition(b":")[2])
-        finally:
-            server.kill()
 
 
 def _body(q: object) -> bytes:

@@ -50,11 +50,8 @@ class Prefixes:
 
     @classmethod
     def learn(cls, corpus: Corpus, lengths: Sequence[int]) -> Self:
-        words, counts = (
-            spans_of(_folded(corpus.vocabulary)[FIRST_WORD:]),
-            corpus.counts()[FIRST_WORD:],
-        )
-        vocabularies = []
+        words = spans_of(_folded(corpus.vocabulary)[FIRST_WORD:])
+        counts, vocabularies = corpus.counts()[FIRST_WORD:], []
         for length in lengths:
             ids, prefixes = distinct(words._replace(ends=_prefix_ends(words, length)))
             vocabularies.append(rank_words(prefixes, np.bincount(ids, counts))[0])

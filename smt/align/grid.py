@@ -31,7 +31,7 @@ class Grids(NamedTuple):
     offsets: Offsets
 
     @classmethod
-    def of(cls, rows: Sentences, columns: Sentences) -> "Grids":
+    def of(cls, rows: Sentences, columns: Sentences) -> Grids:
         return cls(rows, columns, offsets_of(rows.lengths * columns.lengths))
 
     def new_cells(self) -> Floats:
@@ -47,7 +47,7 @@ class Grids(NamedTuple):
         shards += shards % 2 if shards > 1 else 0  # An odd one out would leave a core idle.
         return even_cuts(self.offsets, cells // shards + 1) or [(0, 0)]
 
-    def between(self, first: int, last: int) -> "Grids":
+    def between(self, first: int, last: int) -> Grids:
         return Grids.of(self.rows.between(first, last), self.columns.between(first, last))
 
 
@@ -61,7 +61,7 @@ class RowsByWord(NamedTuple):
     columns: Ids  # The word of each column.
 
     @classmethod
-    def of(cls, grids: Grids, words: int) -> "RowsByWord":
+    def of(cls, grids: Grids, words: int) -> RowsByWord:
         ids, pair = grids.rows.ids, row_of_each(grids.rows.offsets)
         order = group_by(ids, words)[0] if len(ids) > words // 16 else ids.argsort(kind="stable")
         widths = grids.columns.lengths[pair]

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -34,8 +34,7 @@ from smt.text.vocabulary import FIRST_WORD, START, Vocabulary
 if TYPE_CHECKING:
     from nltk.translate import AlignedSent
 
-Result = TypeVar("Result")
-Observed: TypeAlias = "CorpusLike | Iterable[AlignedSent]"
+type Observed = CorpusLike | Iterable[AlignedSent]
 """The observed side; or, with no hidden side, nltk's pairs, whose `words` come from `mots`."""
 
 NULL = START  # No text maps to this id, so it is free to stand at position 0.
@@ -124,7 +123,7 @@ class IbmModel:
             raise InputError(f"{self.method} has no fertility; train {', '.join(_FERTILE)} for it")
         return self.positions.fertility[self.hidden.id(hidden)].copy()
 
-    def posteriors(
+    def posteriors[Result](
         self,
         observed: Observed,
         hidden: CorpusLike | None,
@@ -148,12 +147,14 @@ class IbmModel:
 
     def aligned_sents(
         self, observed: Observed, hidden: CorpusLike | None = None
-    ) -> list["AlignedSent"]:
+    ) -> list[AlignedSent]:
         """`align`, as new nltk objects."""
         from nltk.translate import AlignedSent, Alignment
 
         x, t = _sides(observed, hidden)
-        return list(map(AlignedSent, x, t, map(Alignment, self.align(x, t).as_lists())))
+        return list(
+            map(AlignedSent, x, t, map(Alignment, self.align(x, t).as_lists()), strict=True)
+        )
 
     def to_record(self) -> Record:
         return {
@@ -207,7 +208,9 @@ class IbmModel:
             totals.add(log_likelihoods, position_counts)
             yield table
 
-    def _expect(self, grids: Grids, use: Callable[[_Expectation], Result]) -> Iterator[Result]:
+    def _expect[Result](
+        self, grids: Grids, use: Callable[[_Expectation], Result]
+    ) -> Iterator[Result]:
         """The E-step on each shard, and what `use` makes of it."""
         shards = (grids.between(*cut) for cut in grids.shard_cuts())
         return map_shards(lambda shard: use(self._expectation(shard)), shards)
@@ -268,5 +271,5 @@ def _conditional(counts: Table, outcomes: int) -> Table:
 
 def _reuse_freed_memory() -> None:
     """Freeing one large block tells glibc to keep such memory for reuse. Otherwise each short
-    E-step maps its arrays afresh, and the threads spend a third of their time on page faults."""
+    E-step maps its arrays afresh, with several times the page faults. Longer stages do not gain."""
     np.empty(12 << 20, np.uint8)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -32,7 +32,6 @@ from smt.base.storage import Record
 from smt.base.work import Parcel, Shelf
 from smt.text.corpus import CorpusLike
 
-Result = TypeVar("Result")
 OwnWeights = tuple[Array, Floats]  # The cells of a shard that got weight, and how much.
 Forms = tuple[WordForms, WordForms]
 
@@ -127,7 +126,7 @@ class JointModel:
                 advance(1)
         return model
 
-    def posteriors(
+    def posteriors[Result](
         self,
         source: CorpusLike,
         target: CorpusLike,

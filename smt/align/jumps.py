@@ -42,10 +42,8 @@ class Jumps:
         return tallied
 
     def updated(self, taken: Doubles, predicted: Doubles) -> Self:
-        weights = self.weights * np.divide(
-            taken, predicted, np.ones_like(taken), where=predicted > 0
-        )
-        return type(self)(np.maximum(weights / weights.max(axis=1, keepdims=True), _LEAST))
+        ratios = np.divide(taken, predicted, np.ones_like(taken), where=predicted > 0)
+        return type(self)(_rescaled(self.weights * ratios))
 
 
 def pooled(jumps: Jumps, taken: Doubles, predicted: Doubles, strength: float) -> Jumps:
@@ -53,15 +51,16 @@ def pooled(jumps: Jumps, taken: Doubles, predicted: Doubles, strength: float) ->
     exposure = predicted / jumps.weights
     common = (taken.sum(axis=0) + 0.1) / (exposure.sum(axis=0) + 0.1 / jumps.weights.mean(axis=0))
     expected = exposure * common
-    expected *= (taken.sum(axis=1, keepdims=True) + 1e-9) / (
-        expected.sum(axis=1, keepdims=True) + 1e-9
-    )
-    weights = common * (taken + strength) / (expected + strength)
-    return Jumps(np.maximum(weights / weights.max(axis=1, keepdims=True), _LEAST))
+    expected *= ((taken.sum(axis=1) + 1e-9) / (expected.sum(axis=1) + 1e-9))[:, None]
+    return Jumps(_rescaled(common * (taken + strength) / (expected + strength)))
 
 
 def no_counts(like: JumpRows) -> JumpRows:
     return JumpRows(np.zeros_like(like.values), like.centre)
+
+
+def _rescaled(weights: Doubles) -> Doubles:
+    return np.maximum(weights / weights.max(axis=1, keepdims=True), _LEAST)
 
 
 @functools.lru_cache(256)

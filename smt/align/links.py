@@ -21,14 +21,14 @@ class Links(NamedTuple):
     confidence: Floats
 
     @classmethod
-    def of(cls, pairs: Iterable[Iterable[tuple[int, int]]]) -> "Links":
+    def of(cls, pairs: Iterable[Iterable[tuple[int, int]]]) -> Links:
         lists = [sorted(set(links)) for links in pairs]
         flat = np.array([link for links in lists for link in links], np.int32).reshape(-1, 2)
         source, target = flat.T.copy()
         return cls(offsets_of(list(map(len, lists))), source, target, np.ones(len(flat), "f4"))
 
     @classmethod
-    def join(cls, parts: Iterable["Links"]) -> "Links":
+    def join(cls, parts: Iterable[Links]) -> Links:
         offsets, *columns = zip(*parts, strict=True)
         sizes = np.concatenate([np.diff(part) for part in offsets])
         return cls(offsets_of(sizes), *map(np.concatenate, columns))
@@ -37,23 +37,23 @@ class Links(NamedTuple):
         flat = list(zip(self.source.tolist(), self.target.tolist(), strict=True))
         return [flat[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def take(self, pairs: Offsets) -> "Links":
+    def take(self, pairs: Offsets) -> Links:
         """The links of the pairs with these indices."""
         starts = self.offsets[pairs]
         columns, offsets = copy_ranges(self[1:], starts, self.offsets[pairs + 1] - starts)
         return Links(offsets, *columns)
 
-    def between(self, first: int, last: int) -> "Links":
+    def between(self, first: int, last: int) -> Links:
         """The links of pairs first..last - 1, sharing our arrays."""
         offsets = self.offsets[first : last + 1]
         own = slice(offsets[0], offsets[-1])
         return Links(offsets - offsets[0], self.source[own], self.target[own], self.confidence[own])
 
-    def where(self, keep: Flags) -> "Links":
+    def where(self, keep: Flags) -> Links:
         offsets = offsets_of(keep)[self.offsets]
         return Links(offsets, self.source[keep], self.target[keep], self.confidence[keep])
 
-    def swapped(self) -> "Links":
+    def swapped(self) -> Links:
         order = np.lexsort((self.target, row_of_each(self.offsets)))
         return Links(self.offsets, self.target[order], self.source[order], self.confidence[order])
 

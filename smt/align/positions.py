@@ -29,7 +29,7 @@ class Positions(Protocol):
     def expect(self, grids: Grids, cells: Floats) -> tuple[Doubles, Counts]:
         """Turn t(x_j | t_i) into posteriors, in place. Returns log P(x | t), and counts."""
 
-    def maximise(self, counts: Counts) -> "Positions":
+    def maximise(self, counts: Counts) -> Positions:
         """The M-step, from the counts of every shard."""
 
     def to_record(self) -> Record: ...
@@ -150,8 +150,8 @@ def _fit_tension(tables: list[Doubles], tension: float) -> float:
             distances = _distances((counts.shape[0], counts.shape[1] + 1))
             falloff, mass = _falloff(distances, tension), counts.sum(axis=1)
             mean = (falloff * distances).sum(axis=1)
-            excess += mass @ mean - (counts * distances).sum()
-            spread += mass @ ((falloff * distances**2).sum(axis=1) - mean**2)
+            excess += float(mass @ mean - (counts * distances).sum())
+            spread += float(mass @ ((falloff * distances**2).sum(axis=1) - mean**2))
         change = np.clip(excess / spread, -2, 4) if spread > 1e-9 else 0.0
         tension = float(np.clip(tension + change, 0, 60))
         if abs(change) < 0.01:

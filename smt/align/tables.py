@@ -25,7 +25,7 @@ class Table(NamedTuple):
     width: int
 
     @classmethod
-    def empty(cls, rows: int, width: int) -> "Table":
+    def empty(cls, rows: int, width: int) -> Table:
         return cls(np.zeros(rows + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, "f4"), width)
 
     @property
@@ -44,7 +44,7 @@ class Table(NamedTuple):
         return self._asdict()
 
     @classmethod
-    def from_record(cls, record: Record) -> "Table":
+    def from_record(cls, record: Record) -> Table:
         return cls(record["offsets"], record["columns"], record["values"], int(record["width"]))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice, pairwise, starmap
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ from smt.base.parallel import use_threads
 from smt.base.shards import map_shards
 from smt.formats.pairs import Bitext
 from smt.text.corpus import Corpus
-
-Result = TypeVar("Result")
 
 _CHUNK = 300 * budget.MB  # What a thread needs to align one.
 
@@ -51,7 +48,7 @@ class Pipeline:
     def encode(self, chunk: Chunk) -> Encoded:
         return without_long(encode((self.source, self.target), chunk))
 
-    def infer(self, use: Callable[[Posteriors], Result], chunk: Chunk) -> list[Result]:
+    def infer[Result](self, use: Callable[[Posteriors], Result], chunk: Chunk) -> list[Result]:
         """`use` of a chunk's posteriors, on one thread."""
         with use_threads(1):
             return list(self.model.posteriors(*self.encode(chunk), use, shards=2))
@@ -122,7 +119,7 @@ class AlignedText:
     def _whole(self) -> Encoded:
         return self._encoded or self.pipeline.encode(self.lines.sides)
 
-    def _shards(self, use: Callable[[Posteriors], Result]) -> Iterator[Result]:
+    def _shards[Result](self, use: Callable[[Posteriors], Result]) -> Iterator[Result]:
         with use_threads(budget.threads_for(budget.Need(_CHUNK, _CHUNK))):
             if self._encoded:
                 results = self.pipeline.model.posteriors(*self._encoded, use)
@@ -140,4 +137,7 @@ def _pair_scores(p: Posteriors) -> Doubles:
 def _by_pair(links: Links, scores: Doubles) -> Iterator[tuple[tuple[Link, ...], float]]:
     """Each pair's links and score. They become Python objects only as they are read."""
     for (start, end), score in zip(pairwise(links.offsets.tolist()), scores.tolist(), strict=True):
-        yield tuple(map(Link, *(column[start:end].tolist() for column in links[1:]))), score
+        yield (
+            tuple(map(Link, *(column[start:end].tolist() for column in links[1:]), strict=True)),
+            score,
+        )

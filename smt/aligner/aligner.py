@@ -238,5 +238,5 @@ def _describe(lines: Bitext, source: Corpus, target: Corpus) -> None:
     empty = np.count_nonzero((source.sentences.lengths == 0) | (target.sentences.lengths == 0))
     left_out = f"; left out {empty:,} with an empty side" if empty else ""
     log.info("Training on %s pairs%s", f"{len(source) - empty:,}", left_out)
-    if len(source) > empty and all(map(str.__eq__, *lines.sides)):
+    if len(source) > empty and all(map(str.__eq__, *lines.sides, strict=True)):
         log.warning("The source and the target are identical; was one file given twice?")

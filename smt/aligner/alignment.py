@@ -59,7 +59,7 @@ class Alignment:
         source, target = self.source.tokens, self.target.tokens
         return [(source[i], target[j]) for i, j, _ in self.links]
 
-    def swapped(self) -> "Alignment":
+    def swapped(self) -> Alignment:
         """The same alignment, seen from the target side."""
         links = sorted(Link(j, i, confidence) for i, j, confidence in self.links)
         return Alignment(self.target, self.source, tuple(links), self.score)

@@ -9,7 +9,7 @@ where P(s) and P(t) draw each word independently, at its frequency in training.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from smt.base.shards import map_shards
 from smt.base.storage import Record
 from smt.text.corpus import Corpus, CorpusLike, Sentences
 from smt.text.vocabulary import UNKNOWN
-
-Result = TypeVar("Result")
 
 
 class _OneWay(NamedTuple):
@@ -71,7 +69,7 @@ class BothWays:
             source, target = source.then(more[0]), target.then(more[1])
         return cls(_OneWay.train(target, source, method), _OneWay.train(source, target, method))
 
-    def posteriors(
+    def posteriors[Result](
         self,
         source: CorpusLike,
         target: CorpusLike,

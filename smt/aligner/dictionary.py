@@ -53,7 +53,7 @@ def extract_dictionary(
     kept = kept[np.lexsort((-links[kept], s[kept]))]
     words = source.vocabulary.spell(s[kept]), target.vocabulary.spell(t[kept])
     shares = (np.minimum(share[kept], 1).tolist() for share in (forward, backward))
-    return list(map(Entry, *words, links[kept].tolist(), *shares))
+    return list(map(Entry, *words, links[kept].tolist(), *shares, strict=True))
 
 
 def as_tsv(entries: Iterable[Entry]) -> str:
@@ -91,10 +91,8 @@ def check_direction(pairs: list[tuple[str, str]], source: Corpus, target: Corpus
     """A dictionary that is the wrong way round would be ignored without a word."""
 
     def found(left: Corpus, right: Corpus) -> int:
-        x, y = (
-            left.vocabulary.ids([s for s, _ in pairs]),
-            right.vocabulary.ids([t for _, t in pairs]),
-        )
+        x = left.vocabulary.ids([s for s, _ in pairs])
+        y = right.vocabulary.ids([t for _, t in pairs])
         return int(np.count_nonzero((x != UNKNOWN) & (y != UNKNOWN)))
 
     if found(target, source) > 2 * found(source, target) + 1:

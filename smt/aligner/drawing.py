@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+from smt.text.normalizer import clusters
+
 _CELL, _FONT, _GAP = 24, 14, 8  # In pixels.
 _SLANT, _SINE, _COSINE = 60, 0.87, 0.5  # Of the columns' labels.
 _LONGEST_LABEL = 30
@@ -68,12 +70,8 @@ def _width(word: str) -> int:
 
 
 def _shortened(word: str) -> str:
-    if len(word) <= _LONGEST_LABEL:
-        return word
-    import regex
-
-    clusters = regex.findall(r"\X", word)
-    return "".join(clusters[:_LONGEST_LABEL]) + "…" * (len(clusters) > _LONGEST_LABEL)
+    characters = clusters(word)
+    return "".join(characters[:_LONGEST_LABEL]) + "…" * (len(characters) > _LONGEST_LABEL)
 
 
 def _escaped(text: str) -> str:

@@ -1,6 +1,7 @@
 """Scoring a file of links against a gold one."""
 
 from smt.align.links import Links
+from smt.align.symmetrize import symmetrize
 from smt.aligner.pharaoh import LinkFile, paired_up, read_links
 from smt.base.errors import InputError
 from smt.base.progress import log
@@ -22,7 +23,10 @@ def evaluate_links(
     )
     possible = _from_zero(truth, one_based)
     sure = possible.where(truth.is_sure)
-    return LinkScores.of(found.links.as_lists(), sure.as_lists(), possible.as_lists())
+    if not len(sure.source):
+        raise InputError("there is nothing to score against: the gold has no sure links")
+    shared = (symmetrize(found.links, links, "intersection") for links in (sure, possible))
+    return LinkScores(*(len(links.source) for links in (found.links, sure, *shared)))
 
 
 def _from_zero(gold: LinkFile, one_based: bool) -> Links:

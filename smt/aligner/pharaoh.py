@@ -39,15 +39,15 @@ def read_links(text: Text, encoding: str = "utf-8", role: str = "the input") -> 
     matches = list(map(_LINK.fullmatch, corpus.vocabulary.words))
     for word, match in enumerate(matches[FIRST_WORD:], FIRST_WORD):
         parsed[:, word] = (int(match[1]), int(match[3]), match[2] == "-") if match else -1
-    source, target, is_sure = parsed.take(ids, axis=1)
-    if (source < 0).any():
-        first = int((source < 0).argmax())
+    if (parsed < 0).any():
+        first = int((parsed[0, ids] < 0).argmax())
         typed = corpus.vocabulary[ids[first]][:40]
         raise InputError(f"{name}, line {pairs[first] + 1}: {typed!r} is not a link such as 3-4")
-    kept = _sorted_once(pairs, source, target, is_sure)
-    offsets = offsets_of(np.bincount(pairs[kept], minlength=len(corpus)))
-    links = Links(offsets, source[kept], target[kept], np.ones(len(kept), np.float32))
-    return LinkFile(name, links, is_sure[kept] > 0)
+    pairs, ids = _sorted_once(pairs, ids, parsed)
+    source, target, is_sure = parsed.take(ids, axis=1)
+    offsets = offsets_of(np.bincount(pairs, minlength=len(corpus)))
+    links = Links(offsets, source, target, np.ones(len(ids), np.float32))
+    return LinkFile(name, links, is_sure > 0)
 
 
 def paired_up(one: LinkFile, other: LinkFile) -> tuple[LinkFile, LinkFile]:
@@ -65,12 +65,15 @@ def paired_up(one: LinkFile, other: LinkFile) -> tuple[LinkFile, LinkFile]:
     return one, other
 
 
-def _sorted_once(pairs: Ids, source: Ids, target: Ids, is_sure: Ids) -> Ids:
-    """The indices of the distinct links, in order. One that is both sure and possible is sure."""
-    cells = source.astype(np.int64) << 20 | target
-    order = np.lexsort((cells << 1 | (1 - is_sure), pairs))
-    is_new = (np.diff(cells[order], prepend=-1) != 0) | (np.diff(pairs[order], prepend=-1) != 0)
-    return order[is_new].astype(np.int32)
+def _sorted_once(pairs: Ids, ids: Ids, parsed: Ids) -> tuple[Ids, Ids]:
+    """Each pair's distinct links, in order. One that is both sure and possible is sure."""
+    source, target, is_sure = parsed
+    order = np.lexsort((1 - is_sure, target, source)).astype(np.int32)
+    keys = np.sort(pairs.astype(np.int64) << 32 | np.argsort(order)[ids])  # Pairs stay in place.
+    ids = order[keys & 0xFFFFFFFF]
+    cells = (source.astype(np.int64) << 20 | target)[ids]
+    is_new = (np.diff(cells, prepend=-1) != 0) | (np.diff(pairs, prepend=-1) != 0)
+    return pairs[is_new], ids[is_new]
 
 
 @kernel

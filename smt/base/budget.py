@@ -44,7 +44,7 @@ class Need(NamedTuple):
     def on(self, threads: int) -> float:
         return self.fixed + threads * self.each_thread
 
-    def plus(self, held: float) -> "Need":
+    def plus(self, held: float) -> Need:
         return Need(self.fixed + held, self.each_thread)
 
 

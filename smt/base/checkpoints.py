@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from smt.base import storage
 from smt.base.errors import ModelError
 from smt.base.progress import log, stage
 from smt.base.storage import PathLike, Record
-
-Result = TypeVar("Result")
 
 _FOLDER = ".training"  # Hidden, so that the folder around it still counts as a model's.
 
@@ -34,7 +31,7 @@ class Checkpoints:
             digest.update(item.data if isinstance(item, np.ndarray) else ascii(item).encode())
         self._job = digest.hexdigest()
 
-    def stage(
+    def stage[Result](
         self,
         name: str,
         compute: Callable[[], Result],

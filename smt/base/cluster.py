@@ -17,7 +17,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 from distributed import Client, KilledWorker
@@ -28,9 +28,6 @@ from smt.base.errors import InputError, SmtError
 from smt.base.parallel import use_threads
 from smt.base.progress import log
 from smt.base.work import Parcel, Shelf
-
-Shard = TypeVar("Shard")
-Result = TypeVar("Result")
 
 _AHEAD = 3  # Tasks for each of the workers' threads.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -52,7 +49,7 @@ def connected(cluster: Any) -> Iterator[Client]:
             client.run(_forget, on_error="ignore")
 
 
-def map_on_cluster(
+def map_on_cluster[Shard, Result](
     client: Client, function: Callable[[Shard], Result], shards: Iterable[Shard]
 ) -> Iterator[Result]:
     pending: deque[tuple[Any, Parcel[Shard]]] = deque()

@@ -11,21 +11,19 @@ import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Blanket fastmath assumes that there are no infinities, and log(0) is one.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 _IMPORT = re.compile(rb"^from ([\w.]+) import ", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, fastmath=False)(
         function
@@ -36,7 +34,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into the kernels that call it. To Python it stays a plain function.
 
     A step counts no references, which makes slices and tuples of arrays free inside it. In return
@@ -45,12 +43,14 @@ def step(function: Function) -> Function:
     return _compile_step(function, fastmath=False)
 
 
-def vector_step(function: Function) -> Function:
+def vector_step[Function: Callable[..., Any]](function: Function) -> Function:
     """A `step` whose floating-point sums may be reordered, so that its loops vectorise."""
     return _compile_step(function, fastmath=_REORDER)
 
 
-def _compile_step(function: Function, fastmath: bool | set[str]) -> Function:
+def _compile_step[Function: Callable[..., Any]](
+    function: Function, fastmath: bool | set[str]
+) -> Function:
     register = register_jitable(
         forceinline=True, error_model="numpy", fastmath=fastmath, _nrt=False, no_cfunc_wrapper=True
     )
@@ -61,11 +61,14 @@ class _SourceKeyedCache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         suffix = "-checked" if numba.config.BOUNDSCHECK else ""
+        digest = _digest(Path(function.__code__.co_filename), function.__module__)
         self._cache_file = caching.IndexDataCacheFile(
             cache_path=self._cache_path,
             filename_base=self._impl.filename_base + suffix,
-            source_stamp=_digest(Path(function.__code__.co_filename), function.__module__),
+            source_stamp=digest,
         )
+        # Numba compares versions before it reads an index, whose types may since have moved.
+        self._cache_file._version = numba.__version__, digest
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would import its whole compiler here. Cached code needs only the allocator.

@@ -1,4 +1,4 @@
-"""Format 1: what the record of each kind of model holds, in the notation of `schema`.
+"""Format 2: what the record of each kind of model holds, in the notation of `schema`.
 
 Kernels rely on these types and sizes. They never rely on the values in a large array, which
 opening does not read. The numbers here belong to the format, whatever later releases train.
@@ -79,6 +79,13 @@ def _packed(name: str, rows: str, book: str, columns: str) -> list[Table]:
     return [_ids(rows, name, _UNSIGNED), Table(f"{book}[{name},{columns}]", -_FAR, _FAR, logs=True)]
 
 
+def _blocks(name: str) -> Any:
+    """Columns of scores for each option, side by side."""
+    return lambda blocks: [
+        _packed(f"{name} {k}", "options", "float32", "*") for k in range(len(blocks))
+    ]
+
+
 def _network(hidden: str) -> Record:
     def matrix(rows: int, columns: int) -> Table:
         return Table(f"float32[{rows},{columns}]", -1e4, 1e4)
@@ -110,10 +117,8 @@ def _translator(record: Record) -> Record:
         "text": _ids("text", hidden, _UNSIGNED),
         "starts": Table(f"{_UNSIGNED}[options]", 0, "text"),
         "shapes": _packed("shapes", "options", "uint32", "*"),
-        "features": lambda blocks: [
-            _packed(f"block {k}", "options", "float32", "*") for k in range(len(blocks))
-        ],
-        "turns": _packed("turns", "*", "float32", "8"),
+        "features": _blocks("features"),
+        "turns": _blocks("turns"),
     }
     reordering = {
         "jumps": lambda jumps: [_NUMBER] * (len(jumps) | 1),  # From -limit to limit.
@@ -128,6 +133,7 @@ def _translator(record: Record) -> Record:
         "prior": _ngrams("words"),
         "hidden": _vocabulary(hidden) if "hidden" in record else type(None),
         "memory": optional(_MEMORY),
+        "classes": optional({"model": _ngrams("classes"), "classes": _ids(hidden, "classes")}),
         "rescorer": optional(
             {
                 "networks": dict.fromkeys(("right to left", "left to right"), _network(hidden)),
@@ -237,13 +243,25 @@ def _column(k: int) -> Record:
     }
 
 
-def _factor(k: int, record: Record, column: Record, labels: int) -> Record:
+def _lone_factor(k: int, record: Record, column: Record, labels: int) -> Record:
     terms = f"terms {k}-3" if column["vocabulary"] else str(column["width"])
-    terms = "1" if column["kind"] == "number" else terms
-    by_label, by_term = f"float64[{labels}]", f"float64[{terms},{labels}]"
+    return _factor(k, record, "1" if column["kind"] == "number" else terms, "", labels)
+
+
+def _group(record: Record, labels: int) -> Record:
+    """Columns of numbers, or of categories, whose channels' arrays are joined."""
+    categories = record["categories"].values()
+    terms = sum(1 if words is None else len(words) for words in categories)
+    factor = _factor(0, record, str(terms), f"{len(categories)},", labels)
+    types = {"counts", "gaussian", "linear"}
+    return factor | {"type": types, "categories": each_value(optional(each(str)))}
+
+
+def _factor(k: int, record: Record, terms: str, columns: str, labels: int) -> Record:
+    by_label, by_term = f"float64[{columns}{labels}]", f"float64[{terms},{labels}]"
     common = {"rows": _amounts(by_label), "smoothing": Within(0.0, 1e9)}
     channels: dict[str, Record] = {
-        "counts": common | {"counts": Table(by_term), "kind": str},
+        "counts": common | {"counts": Table(by_term, 0), "kind": str},
         "gaussian": common | {"means": Table(by_label), "variances": Table(by_label, 0)},
         "linear": {"weights": Table(by_term), "bias": Table(by_label)},
         "ngram": {"models": [_ngrams(f"symbols {k} {label}") for label in range(labels)]},
@@ -258,15 +276,18 @@ def _factor(k: int, record: Record, column: Record, labels: int) -> Record:
 
 def _classifier(record: Record) -> Record:
     labels, columns = len(record["classes"]), record["trained"]["columns"]
+    order = record["trained"].get("order") or columns
     trained = {
         "labels": [str] * labels,
         "prior": Table(f"float64[{labels}]", 0, 1),
         "sizes": _amounts(f"float64[{labels}]"),
         "columns": [_column(k) for k in range(len(columns))],
         "factors": lambda factors: [
-            _factor(k, factors[k], column, labels) for k, column in enumerate(columns)
+            _lone_factor(k, factors[k], column, labels) for k, column in enumerate(columns)
         ],
-        "weights": Table(f"float64[{len(columns)}]", -_FAR, _FAR),
+        "groups": optional(each(lambda group: _group(group, labels))),
+        "order": optional(each(str)),
+        "weights": Table(f"float64[{len(order)}]", -_FAR, _FAR),
         "settings": dict,
         "discriminative": bool,
         "held_out_accuracy": optional(_SHARE),
@@ -292,7 +313,11 @@ _SPELLING = {
         "meant": Table("int64[rules]", 0),
         "costs": Table("float64[rules]", -_FAR, _FAR),
     },
-    "new_words": {"letters": _ngrams("letters"), "affixes": each_value(_SHARE)},
+    "new_words": {
+        "letters": _ngrams("letters"),
+        "affixes": each_value(_SHARE),
+        "compounds": optional(bool),
+    },
     "error_rate": Within(1e-300, 1.0),
     "novelty": _NUMBER,
 }

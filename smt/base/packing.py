@@ -18,17 +18,17 @@ class Packed(NamedTuple):
     book: Array
 
     @classmethod
-    def of(cls, rows: Array) -> "Packed":
+    def of(cls, rows: Array) -> Packed:
         codes, firsts = number_keys(_hash_rows(np.ascontiguousarray(rows).view(np.uint32)))
         return cls(narrowed(codes), rows.take(firsts, axis=0))
 
     @classmethod
-    def rounded(cls, rows: Array, precision: float) -> "Packed":
+    def rounded(cls, rows: Array, precision: float) -> Packed:
         """Real numbers to the nearest multiple of `precision`, which makes many rows equal."""
         return cls.of((np.rint(rows / precision) * precision + 0.0).astype(np.float32))
 
     @classmethod
-    def join(cls, parts: Sequence["Packed"]) -> "Packed":
+    def join(cls, parts: Sequence[Packed]) -> Packed:
         """The rows of each part in turn."""
         recode, book = cls.of(np.concatenate([part.book for part in parts]))
         firsts = offsets_of([len(part.book) for part in parts])

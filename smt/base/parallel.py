@@ -9,12 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
 
 from smt.base.errors import require_range
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 MAX_THREADS = 1024
 _chosen: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -23,11 +19,7 @@ _is_worker = ContextVar("is_worker", default=False)
 
 def thread_count() -> int:
     """The number set by `use_threads`, or else the cores that this process may use."""
-    if chosen := _chosen.get():
-        return chosen
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _chosen.get() or os.process_cpu_count() or 1
 
 
 @contextlib.contextmanager
@@ -42,7 +34,9 @@ def use_threads(count: int | None) -> Iterator[None]:
         _chosen.reset(token)
 
 
-def imap(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+def imap[Piece, Result](
+    function: Callable[[Piece], Result], pieces: Iterable[Piece]
+) -> Iterator[Result]:
     """`map` on threads, reading only a little ahead. Inside `function`, work is serial."""
     threads = thread_count()
     pieces = iter(pieces)
@@ -63,7 +57,9 @@ def imap(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterat
         wait([future for future in pending if not future.cancel()])
 
 
-def run_all(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+def run_all[Piece, Result](
+    function: Callable[[Piece], Result], pieces: Iterable[Piece]
+) -> list[Result]:
     """`imap`, run to its end."""
     return list(imap(function, pieces))
 

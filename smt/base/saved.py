@@ -4,15 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 from smt.base import storage
 from smt.base.errors import ModelError
 from smt.base.layouts import LAYOUTS
 from smt.base.schema import check
 from smt.base.storage import PathLike, Record
-
-Model = TypeVar("Model")
 
 _opened: set[Path] = set()
 
@@ -39,7 +37,7 @@ class Saved:
         return open_model(folder, {cls.KIND: cls.from_record})
 
 
-def open_model(
+def open_model[Model](
     folder: PathLike, readers: Mapping[str, Callable[[Record], Model]], *, verify: bool = False
 ) -> Model:
     """`storage.load`, with the record checked first. `verify` reads even the largest arrays."""

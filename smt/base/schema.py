@@ -45,7 +45,7 @@ class Table:
     high: float | str = math.inf
     rising: bool = False
     logs: bool = False  # Then -inf is a value too.
-    fields: dict[str, "Table"] = field(default_factory=dict)
+    fields: dict[str, Table] = field(default_factory=dict)
 
 
 def each(declared: Any) -> Callable[[Any], Any]:
@@ -95,6 +95,8 @@ class _Checker:
             return all(self.has_values(array[name], part) for name, part in table.fields.items())
         if array.size == 0:
             return True
+        if array.dtype == np.float16:  # NumPy compares these ten times as slowly.
+            array = array.astype(np.float32)
         least, most = array.min().item(), array.max().item()
         high = self._evaluate(table.high) if isinstance(table.high, str) else table.high
         is_finite = most < math.inf and (table.logs or least > -math.inf)
@@ -123,7 +125,7 @@ class _Checker:
         allowed = [np.dtype(fields or name) for name in types.split("|")]
         sizes = shape.split(",")
         is_typed = array.dtype in allowed and array.ndim == len(sizes) and array.flags.aligned
-        return is_typed and all(map(self._agrees, sizes, array.shape))
+        return is_typed and all(map(self._agrees, sizes, array.shape, strict=True))
 
     def _agrees(self, size: str, actual: int) -> bool:
         if size == "*" or size.isdigit():

@@ -8,14 +8,11 @@ nothing that it is given, and returns all that it makes.
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
-from itertools import chain, islice, starmap
-from typing import Any, TypeVar
+from itertools import batched, chain, islice, starmap
+from typing import Any
 
 from smt.base.errors import MissingExtraError
 from smt.base.parallel import imap
-
-Shard = TypeVar("Shard")
-Result = TypeVar("Result")
 
 _SHARD_LINES = 500
 _client: ContextVar[Any] = ContextVar("cluster", default=None)
@@ -41,7 +38,9 @@ def has_cluster() -> bool:
     return _client.get() is not None
 
 
-def map_shards(function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+def map_shards[Shard, Result](
+    function: Callable[[Shard], Result], shards: Iterable[Shard]
+) -> Iterator[Result]:
     """`imap`, or the same on the cluster if there is one. A lone shard is not worth sending."""
     if not has_cluster():
         return imap(function, shards)
@@ -54,12 +53,14 @@ def map_shards(function: Callable[[Shard], Result], shards: Iterable[Shard]) -> 
     return map_on_cluster(_client.get(), function, chain(head, shards))
 
 
-def map_python(function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+def map_python[Shard, Result](
+    function: Callable[[Shard], Result], shards: Iterable[Shard]
+) -> Iterator[Result]:
     """`map_shards` for work that holds the GIL, which a cluster speeds up but threads do not."""
     return map_shards(function, shards) if has_cluster() else map(function, shards)
 
 
-def map_lines(
+def map_lines[Result](
     answer: Callable[[int, list[str]], Iterable[Result]], batches: Iterable[list[str]]
 ) -> Iterator[Result]:
     """All of `answer(the first line's number, lines)` for each batch, which has threads of its own.
@@ -69,7 +70,7 @@ def map_lines(
     if not has_cluster():
         return chain.from_iterable(starmap(answer, _numbered(batches)))
     lines = chain.from_iterable(batches)
-    shards = _numbered(iter(lambda: list(islice(lines, _SHARD_LINES)), []))
+    shards = _numbered(map(list, batched(lines, _SHARD_LINES, strict=False)))
     return chain.from_iterable(map_shards(lambda shard: list(answer(*shard)), shards))
 
 

@@ -21,7 +21,7 @@ class Sketch(NamedTuple):
     slots: int
 
     @classmethod
-    def for_up_to(cls, most: int) -> "Sketch":
+    def for_up_to(cls, most: int) -> Sketch:
         return cls(np.zeros(_KEPT, np.bool_), min(max(most, _KEPT), 2**32 - 1))
 
     def distinct(self) -> float:

@@ -12,18 +12,18 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 
 from smt.base.arrays import Array
 from smt.base.errors import ModelError
+from smt.base.migrations import migrate
 
 Record = dict[str, Any]
 PathLike = str | os.PathLike[str]
-Model = TypeVar("Model")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 # Larger arrays are mapped unread, so that opening takes the same time whatever a model's size.
 VERIFIED_BYTES = 32 << 20
@@ -64,7 +64,7 @@ def save(folder: PathLike, kind: str, record: Record) -> None:
         raise ModelError(f"cannot save a model in {folder}: {error.strerror or error}") from error
 
 
-def load(
+def load[Model](
     folder: PathLike, readers: Mapping[str, Callable[[Record], Model]], *, verify: bool = False
 ) -> Model:
     """Open a model with the reader for its kind. `verify` checks even the largest arrays."""
@@ -74,7 +74,8 @@ def load(
         wanted = " or ".join(readers)
         raise ModelError(f"{folder} holds a model of kind {manifest['kind']}, not {wanted}")
     try:
-        return readers[manifest["kind"]](_attach(manifest["model"], folder, verify))
+        kind, record = manifest["kind"], _attach(manifest["model"], folder, verify)
+        return readers[kind](migrate(record, kind, manifest["smt_format"]))
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise _damaged(folder, f"its parts do not fit together ({error!r})") from error
 

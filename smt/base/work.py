@@ -17,11 +17,10 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from smt.base.errors import InputError, SmtError
 
-Value = TypeVar("Value")
 Dumps = Callable[..., bytes]
 """A function like `pickle.dumps`."""
 
@@ -61,7 +60,7 @@ def writing_in(folder: Path) -> Iterator[None]:
         ) from error
 
 
-class Parcel(Generic[Value]):
+class Parcel[Value]:
     """A value that has been put aside. This kind had room to stay in memory."""
 
     def __init__(self, value: Value) -> None:
@@ -74,7 +73,7 @@ class Parcel(Generic[Value]):
         """Free the disk. What has been opened stays usable."""
 
 
-class _Filed(Parcel[Value]):
+class _Filed[Value](Parcel[Value]):
     """Its arrays are the file's `spans`."""
 
     def __init__(self, outline: bytes, path: Path, spans: list[slice]) -> None:
@@ -107,7 +106,7 @@ class Shelf:
         self._room, self._folder, self._parent = room, folder, work_folder()
         self._guard, self._cleanup = threading.Lock(), contextlib.ExitStack()
 
-    def __enter__(self) -> "Shelf":
+    def __enter__(self) -> Shelf:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -116,7 +115,7 @@ class Shelf:
     def __reduce__(self) -> tuple[Any, ...]:
         return Shelf, (0, self.folder())
 
-    def put(self, value: Value, dumps: Dumps = pickle.dumps) -> Parcel[Value]:
+    def put[Value](self, value: Value, dumps: Dumps = pickle.dumps) -> Parcel[Value]:
         buffers: list[memoryview] = []
         outline = dumps(
             value, protocol=5, buffer_callback=lambda array: buffers.append(array.raw())

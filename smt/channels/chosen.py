@@ -50,11 +50,6 @@ class ChosenChannel:
     def reordering(self) -> Reordering:
         return self.channel.reordering
 
-    @property
-    def columns(self) -> dict[str, float]:
-        """The features of a word passed through, which pins take too."""
-        return getattr(self.channel, "columns", {})
-
     def propose(self, sentences: Sequence[Sequence[str]]) -> Proposals:
         proposals = self.channel.propose(sentences)
         spans, options = proposals.spans, proposals.options

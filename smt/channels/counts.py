@@ -13,18 +13,22 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from smt.base.arrays import Doubles, Offsets
+from smt.base.arrays import Array, Doubles, Offsets
 from smt.base.errors import InputError, require_range
 from smt.base.storage import Record
-from smt.estimation import estimate, estimate_bernoulli, log
+from smt.estimation import estimate_sparse, log
 from smt.text.corpus import Words, words_of
 from smt.text.terms import Matrix
 
 MAX_PARAMETERS = 400_000_000
+
+_PIECE = 1 << 16  # In parameters.
 
 
 @dataclass(eq=False)
@@ -36,33 +40,26 @@ class LinearChannel:
     def log_likelihoods(self, observed: Matrix) -> Doubles:
         return observed @ self.weights + self.bias
 
+    def weights_of(self, features: Array) -> Doubles:
+        return self.weights[features]
+
     def to_record(self) -> Record:
         return {"weights": self.weights, "bias": self.bias}
 
 
-class CountChannel(LinearChannel):
-    """A channel estimated from `counts`, [features, labels], over `rows` of each label."""
+@dataclass(eq=False)
+class CountChannel:
+    """W and b are worked out as they are needed, so a large model opens at once."""
 
-    def __init__(
-        self, labels: Sequence[str], counts: Doubles, rows: Doubles, kind: str, smoothing: float
-    ) -> None:
-        if kind != "multinomial" and smoothing < 1e-12:
-            raise InputError(f"a {kind} channel needs smoothing above zero")
-        self.counts, self.rows, self.kind, self.smoothing = counts, rows, kind, smoothing
-        weights, bias = np.empty(counts.shape), np.zeros(len(labels))
-        alpha, totals = smoothing + 1, counts.sum(axis=1)
-        for t in range(len(labels)):  # One label at a time needs no second table.
-            own = np.ascontiguousarray(counts[:, t])
-            if kind == "multinomial":
-                weights[:, t] = log(estimate(own, alpha))
-            elif kind == "complement":
-                weights[:, t] = -log(estimate(np.maximum(totals - own, 0), alpha))
-            else:
-                ones = np.minimum(own, rows[t])  # Sums of fractions may overshoot.
-                absent = log(estimate_bernoulli(rows[t] - ones, rows[t], alpha, alpha))
-                weights[:, t] = log(estimate_bernoulli(ones, rows[t], alpha, alpha)) - absent
-                bias[t] = absent.sum()
-        super().__init__(labels, weights, bias)
+    labels: Sequence[str]
+    counts: Doubles  # [features, labels]
+    rows: Doubles  # Of each label.
+    kind: str
+    smoothing: float
+
+    def __post_init__(self) -> None:
+        if self.kind != "multinomial" and self.smoothing < 1e-12:
+            raise InputError(f"a {self.kind} channel needs smoothing above zero")
 
     @classmethod
     def train(
@@ -72,7 +69,50 @@ class CountChannel(LinearChannel):
         check_size(observed.shape[1], len(labels))
         return cls(labels, observed.T @ shares, shares.sum(axis=0), kind, smoothing)
 
-    def plus(self, earlier: "CountChannel", places: Offsets) -> Self:
+    def log_likelihoods(self, observed: Matrix) -> Doubles:
+        if observed.nnz >= len(self.counts):
+            return observed @ self.weights + self.bias
+        parts = observed.data, np.arange(observed.nnz), observed.indptr
+        own = sparse.csr_array(parts, shape=(observed.shape[0], observed.nnz))
+        return own @ self.weights_of(observed.indices) + self.bias
+
+    def weights_of(self, features: Array | slice) -> Doubles:
+        """Those rows of W."""
+        counts, size, alpha = self.counts[features], len(self.counts), self.smoothing + 1
+        if self.kind == "multinomial":
+            return log(estimate_sparse(counts, self._totals, size, alpha))
+        if self.kind == "complement":
+            others = counts.sum(axis=1, keepdims=True) - counts
+            return -log(estimate_sparse(others, self._totals.sum() - self._totals, size, alpha))
+        return self._log_share(counts) - self._log_share(self.rows - counts)
+
+    @cached_property
+    def weights(self) -> Doubles:
+        weights = np.empty(self.counts.shape)
+        for piece in self._pieces():
+            weights[piece] = self.weights_of(piece)
+        return weights
+
+    @cached_property
+    def bias(self) -> Doubles:
+        pieces = self._pieces() if self.kind == "bernoulli" else []
+        absent = (self._log_share(self.rows - self.counts[piece]).sum(axis=0) for piece in pieces)
+        return sum(absent, np.zeros(len(self.labels)))
+
+    @cached_property
+    def _totals(self) -> Doubles:
+        return np.einsum("ft->t", self.counts)
+
+    def _log_share(self, rows: Doubles) -> Doubles:
+        rows = np.clip(rows, 0, self.rows)  # Sums of fractions may overshoot.
+        return log(estimate_sparse(rows, self.rows, 2, self.smoothing + 1))
+
+    def _pieces(self) -> list[slice]:
+        """Runs of features that stay in the cache."""
+        size = 1 + _PIECE // len(self.labels)
+        return [slice(first, first + size) for first in range(0, len(self.counts), size)]
+
+    def plus(self, earlier: CountChannel, places: Offsets) -> Self:
         """With the counts of an earlier channel, whose labels are ours at `places`."""
         counts, rows = self.counts.copy(), self.rows.copy()
         counts[: len(earlier.counts), places] += earlier.counts

@@ -37,12 +37,12 @@ _VOWELS = "aeiouyаеиоуыэюяαεηιουω"
 _SOUNDS = ("c k ck q", "c s ss sc", "s z", "f ph", "g j", "m n", "d t", "b p", "f v", "x cs ks")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _PAIRED_LETTERS = 100  # Rules for two letters are made for this many of the commonest.
-_MOST_EDITS = 4  # An example with more tells little about which letter became which.
+_MOST_EDITS = 2  # An example with more is a wild guess, and teaches rules that reach too far.
 _LEAST_USES = 3
 _CAUTION = 20  # The Beta prior: as if each α had also been typed rightly this many times.
 # The rest stays with the defaults. Examples lack some slips, and overstate the others, since a
 # collection has more edits in a word than running text has.
-_LEARNT_SHARE = 0.1
+_LEARNT_SHARE = 0.05
 
 
 class Edits(NamedTuple):

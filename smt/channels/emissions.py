@@ -10,7 +10,6 @@ Only rare words count towards shapes and suffixes, as they are the ones that new
 (Brants 2000). The factor P(clue) is the same for every tag, and is left out.
 """
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -122,7 +121,7 @@ def _shape(word: str) -> str:
     """Capitals, digits, hyphens, and the script of the last character."""
     case = "AA" if word.isupper() else "Aa" if word[:1].isupper() else "a"
     script = unicodedata.name(word[-1], "?").split()[0] if word[-1:].isalpha() else "."
-    return case + "9" * bool(re.search(r"\d", word)) + "-" * ("-" in word) + script
+    return case + "9" * any(map(str.isdecimal, word)) + "-" * ("-" in word) + script
 
 
 def _with_neighbours(sentences: Sentences, edge: int) -> tuple[Ids, Ids, Ids]:

@@ -38,29 +38,30 @@ class GaussianChannel:
         cls, labels: Sequence[str], observed: Doubles, shares: Doubles, smoothing: float
     ) -> Self:
         """`shares[row, t]` is how much of a row belongs to label t."""
-        return cls(labels, shares.sum(axis=0), *_pool(shares, observed[:, None], 0.0), smoothing)
+        return cls(labels, shares.sum(axis=0), *_pool(shares.T, observed, 0.0), smoothing)
 
     def log_likelihoods(self, observed: Doubles) -> Doubles:
         if self._is_constant:  # It says nothing about the label.
             return np.zeros((len(observed), len(self.labels)))
-        distances = np.abs(observed[:, None] - self._centres) / self._spreads
-        squares = np.minimum(distances, _FARTHEST) ** 2
-        return -0.5 * (squares + np.log(2 * np.pi)) - np.log(self._spreads)
+        # [labels, rows], as NumPy is slow along a short last axis.
+        centres, spreads = self._centres[:, None], self._spreads[:, None]
+        squares = np.minimum(np.abs(observed - centres) / spreads, _FARTHEST) ** 2
+        return (-0.5 * squares - np.log(np.sqrt(2 * np.pi) * spreads)).T
 
-    def plus(self, earlier: "GaussianChannel", places: Offsets) -> Self:
+    def plus(self, earlier: GaussianChannel, places: Offsets) -> Self:
         """With the data of an earlier channel, whose labels are ours at `places`."""
-        both = np.zeros((3, 2, len(self.labels)))
-        both[:, 0] = self.rows, self.means, self.variances
-        both[:, 1, places] = earlier.rows, earlier.means, earlier.variances
-        return type(self)(self.labels, both[0].sum(axis=0), *_pool(*both), self.smoothing)
+        both = np.zeros((3, len(self.labels), 2))
+        both[..., 0] = self.rows, self.means, self.variances
+        both[:, places, 1] = earlier.rows, earlier.means, earlier.variances
+        return type(self)(self.labels, both[0].sum(axis=1), *_pool(*both), self.smoothing)
 
     def to_record(self) -> Record:
         return {name: getattr(self, name) for name in ("rows", "means", "variances", "smoothing")}
 
 
 def _pool(sizes: Doubles, means: Doubles, variances: Doubles | float) -> tuple[Doubles, Doubles]:
-    """The mean and variance of groups taken together, along the first axis."""
-    total = sizes.sum(axis=0)
+    """The mean and variance of groups taken together, along the last axis."""
+    total = sizes.sum(axis=-1, keepdims=True)
     shares = sizes / np.where(total > 0, total, 1)
-    mean = (shares * means).sum(axis=0)
-    return mean, (shares * (variances + (means - mean) ** 2)).sum(axis=0)
+    mean = (shares * means).sum(axis=-1)
+    return mean, (shares * (variances + (means - mean[..., None]) ** 2)).sum(axis=-1)

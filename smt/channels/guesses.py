@@ -4,15 +4,14 @@ Each such guess stands beside the word's copy and pays the same charge for being
 the sum of its pieces' features, and one more, `guess`, whose weight says how far to trust it.
 """
 
-from collections.abc import Callable, Sequence
-from itertools import chain, product
+from collections.abc import Callable
+from itertools import chain, pairwise, product, starmap
 
 import numpy as np
 
-from smt.base.arrays import Ids, offsets_of, row_of_each
-from smt.channels.editing import join_options, take_options
-from smt.channels.unknown import COPY_SCORE, Place, copies_of, offer, unserved
-from smt.options import Options, Proposals
+from smt.base.arrays import Ids, offsets_of
+from smt.channels.editing import take_options, with_feature
+from smt.options import Options
 from smt.text.compounds import CompoundSplitter
 from smt.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -25,27 +24,14 @@ _TRIED = (0, 12, 5, 3, 2)  # The options of each piece that are combined, by the
 class Guesser:
     """`options_of` gives a group for each of some distinct observed words, the best first."""
 
-    def __init__(self, splitter: CompoundSplitter, options_of: Callable[[Ids], Options]) -> None:
-        self._splitter, self._options_of = splitter, options_of
+    def __init__(
+        self, splitter: CompoundSplitter, hidden: Vocabulary, options_of: Callable[[Ids], Options]
+    ) -> None:
+        self._splitter, self._hidden, self._options_of = splitter, hidden, options_of
 
-    def serve(
-        self, proposals: Proposals, sentences: Sequence[Sequence[str]], copy: Sequence[float]
-    ) -> Proposals:
-        """As `pass_unknown_words`, with guesses too. The two new features come last."""
-        proposals = proposals._replace(options=_widened(proposals.options, 0, 0))
-        places: list[Place] = unserved(proposals.spans)
-        if not (words := [sentences[k][at] for k, at in places]):
-            return proposals
-        features = np.tile([*copy, 0, COPY_SCORE], (len(words), 1))
-        proposals, copies = copies_of(proposals, [[word] for word in words], features)
-        guesses = self._guesses(words, proposals.vocabulary)
-        owners = np.append(row_of_each(copies.groups), row_of_each(guesses.groups))
-        rows = np.argsort(owners, kind="stable")
-        both = take_options(join_options(copies, guesses), rows, offsets_of(np.bincount(owners)))
-        return offer(proposals, places, both)
-
-    def _guesses(self, words: list[str], hidden: Vocabulary) -> Options:
+    def guesses(self, words: list[str]) -> Options:
         """A group for each word. One that the hidden language has too, like a name, gets none."""
+        hidden = self._hidden
         is_new = (hidden.ids(words) == UNKNOWN).tolist()
         splits = [
             self._splitter.split(w) if new else () for w, new in zip(words, is_new, strict=True)
@@ -53,7 +39,7 @@ class Guesser:
         pieces = np.unique(np.fromiter(chain.from_iterable(splits), np.int32))
         options = self._options_of(pieces)
         bounds = options.groups.tolist()
-        rivals = dict(zip(pieces.tolist(), map(range, bounds, bounds[1:]), strict=False))
+        rivals = dict(zip(pieces.tolist(), starmap(range, pairwise(bounds)), strict=False))
 
         def stands_for_itself(piece: int, rows: range) -> bool:
             itself = hidden.id(self._splitter.vocabulary[piece])
@@ -62,10 +48,10 @@ class Guesser:
         def combinations(word: str, split: tuple[int, ...]) -> list[tuple[int, ...]]:
             rows = [rivals[piece][: _TRIED[len(split)]] for piece in split]
             # What stands for itself is a name, and another spelling is another name: Ann, Anna.
-            is_name = "-" not in word and all(map(stands_for_itself, split, rows))
+            is_name = "-" not in word and all(map(stands_for_itself, split, rows, strict=True))
             return list(product(*rows)) if split and not is_name else []
 
-        return _in_a_row(options, list(map(combinations, words, splits)))
+        return _in_a_row(options, list(map(combinations, words, splits, strict=True)))
 
 
 def _in_a_row(options: Options, groups: list[list[tuple[int, ...]]]) -> Options:
@@ -83,10 +69,4 @@ def _in_a_row(options: Options, groups: list[list[tuple[int, ...]]]) -> Options:
         turns=np.hstack([enter[runs[:-1]], leave[runs[1:] - 1]]),
         copied=np.zeros(len(tuples), bool),
     )
-    return _widened(whole, 1, COPY_SCORE)
-
-
-def _widened(options: Options, guess: float, unknown: float) -> Options:
-    features = np.empty((len(options.copied), options.features.shape[1] + 2), np.float32)
-    features[:, :-2], features[:, -2], features[:, -1] = options.features, guess, unknown
-    return options._replace(features=features)
+    return with_feature(whole, 1)

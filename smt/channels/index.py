@@ -31,7 +31,7 @@ class PhraseIndex(NamedTuple):
     longest: int
 
     @classmethod
-    def build(cls, text: Ids, starts: Array, lengths: Array) -> tuple["PhraseIndex", Ids]:
+    def build(cls, text: Ids, starts: Array, lengths: Array) -> tuple[PhraseIndex, Ids]:
         """An index of distinct phrases, and which of those given each of its phrases is."""
         starts, lengths = starts.astype(np.uint32), lengths.astype(np.uint8)
         buckets = len(starts) // _PER_BUCKET + 1

@@ -18,7 +18,7 @@ class Block(NamedTuple):
     values: Any  # An array or a sparse matrix, with an entry even for a missing cell.
     present: Flags
 
-    def take(self, rows: Offsets) -> "Block":
+    def take(self, rows: Offsets) -> Block:
         return Block(self.values[rows], self.present[rows])
 
 
@@ -37,6 +37,8 @@ class ProductChannel:
 
 def score_block(channel: Any, block: Block) -> Doubles:
     """log P(cell | t) as [rows, labels]; zero for a missing cell."""
+    if block.present.all():
+        return channel.log_likelihoods(block.values)
     if not block.present.any():
         return np.zeros((len(block.present), len(channel.labels)))
     return np.where(block.present[:, None], channel.log_likelihoods(block.values), 0.0)

@@ -22,7 +22,7 @@ from smt.base.errors import ModelError
 from smt.base.storage import Record
 from smt.channels.edits import Edits, Rule, edit_model
 from smt.channels.lexicon import LONGEST_WORD, Limits, Trie, build_trie, find_candidates
-from smt.channels.novelty import NewWords
+from smt.channels.novelty import NewWords, known_halves
 from smt.channels.wordwise import plain_options, word_spans
 from smt.estimation import estimate, log
 from smt.options import Proposals, Reordering
@@ -142,14 +142,10 @@ class SpellingChannel:
 
     def _split(self, words: list[str], ids: Ids, is_open: Flags) -> _Guesses:
         """ofthe -> of the"""
-        new = np.flatnonzero(is_open & (ids == UNKNOWN)).tolist()
-        cuts = [(k, cut) for k in new for cut in range(1, len(words[k]) - 1)]
-        halves = [half for k, cut in cuts for half in (words[k][:cut], words[k][cut:])]
-        pairs = self.vocabulary.ids(halves).reshape(-1, 2)
-        is_known = (pairs != UNKNOWN).all(axis=1)
-        tokens = np.array([k for k, _ in cuts], np.int64)[is_known]
+        new = np.flatnonzero(is_open & (ids == UNKNOWN))
+        owners, pairs = known_halves([words[k] for k in new], self.vocabulary, 1, 2)
         score = math.log(self.error_rate) - _RUN_TOGETHER
-        return _Guesses(tokens, pairs[is_known], np.full(len(tokens), score))
+        return _Guesses(new[owners], pairs, np.full(len(owners), score))
 
     def _case_scores(self, ids: Ids, marks: Array) -> Doubles:
         capital = self.capitals[ids].astype(np.float64)

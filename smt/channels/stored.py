@@ -6,6 +6,7 @@ The word channel and the phrase channel are both this table. They differ in how 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import starmap
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,14 +15,17 @@ from smt.base.arrays import Array, Flags, Ids, Offsets, narrowed, place_in_row, 
 from smt.base.errors import ModelError, require_range
 from smt.base.packing import Packed
 from smt.base.storage import Record
+from smt.channels.editing import with_feature
 from smt.channels.guesses import GUESS_FEATURE, Guesser
 from smt.channels.index import MAX_PHRASE, PhraseIndex, find_phrases
 from smt.channels.unknown import UNKNOWN_FEATURE, pass_unknown_words
-from smt.options import Options, Proposals, Reordering, Spans
+from smt.options import ORIENTATIONS, Options, Proposals, Reordering, Spans
 from smt.text.compounds import CompoundSplitter
 from smt.text.corpus import Sentences, encode
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import Vocabulary
+
+_NO_TURNS = np.empty((0, 2 * ORIENTATIONS), np.float32)
 
 
 class Listing(NamedTuple):
@@ -31,10 +35,10 @@ class Listing(NamedTuple):
     starts: Array
     shapes: Packed  # uint32: the number of hidden words, then each one's links
     features: tuple[Packed, ...]  # Blocks of columns, side by side.
-    turns: Packed  # No rows if orientation is not scored.
+    turns: tuple[Packed, ...]  # Likewise. There are none if orientation is not scored.
 
     @classmethod
-    def of(cls, options: Options) -> "Listing":
+    def of(cls, options: Options) -> Listing:
         """The same options, with no loss."""
         starts, ends = options.offsets[:-1], options.offsets[1:]
         numbers, distinct = number_phrases(options.hidden, starts, ends)
@@ -43,7 +47,8 @@ class Listing(NamedTuple):
         shapes[row_of_each(options.offsets), 1 + place_in_row(options.offsets)] = options.links
         features = tuple(Packed.of(column[:, None]) for column in options.features.T)
         text, starts = narrowed(distinct.ids), narrowed(distinct.offsets[numbers])
-        return cls(text, starts, Packed.of(shapes), features, Packed.of(options.turns))
+        turns = (Packed.of(options.turns),) if len(options.turns) else ()
+        return cls(text, starts, Packed.of(shapes), features, turns)
 
     def take(self, firsts: Array, counts: Array) -> Options:
         """Groups of consecutive options, as the search takes them."""
@@ -59,7 +64,7 @@ class Listing(NamedTuple):
             hidden=self.text.take(tokens).astype(np.int32),
             links=shapes[:, 1:][is_word],
             features=np.hstack([block.take(rows) for block in self.features]),
-            turns=self.turns.take(rows if len(self.turns.codes) else rows[:0]),
+            turns=np.hstack([block.take(rows) for block in self.turns] or [_NO_TURNS]),
             copied=np.zeros(len(rows), bool),
         )
 
@@ -106,10 +111,8 @@ class StoredChannel:
         reordering: Reordering,
     ) -> Self:
         """From distinct observed phrases and one group of options for each."""
-        slices, counts = (
-            (phrases.ids, phrases.offsets[:-1], phrases.lengths),
-            np.diff(options.groups),
-        )
+        slices = phrases.ids, phrases.offsets[:-1], phrases.lengths
+        counts = np.diff(options.groups)
         return cls.build(vocabularies, slices, counts, Listing.of(options), columns, reordering)
 
     @property
@@ -121,13 +124,11 @@ class StoredChannel:
         offsets, starts, ends, phrases = find_phrases(self.index, encoded)
         wanted, groups = np.unique(phrases, return_inverse=True)
         spans = Spans(encoded.lengths, offsets, starts, ends, groups.astype(np.int32))
-        proposals = Proposals(spans, self.take(wanted), self.hidden)
-        serve = (
-            Guesser(self.splitter, self._options_of_words).serve
-            if self.guesses
-            else pass_unknown_words
-        )
-        return serve(proposals, sentences, list(self.columns.values()))
+        options, copy, guesses = self.take(wanted), list(self.columns.values()), None
+        if self.guesses:
+            options, copy = with_feature(options, 0), [*copy, 0]
+            guesses = Guesser(self.splitter, self.hidden, self._options_of_words).guesses
+        return pass_unknown_words(Proposals(spans, options, self.hidden), sentences, copy, guesses)
 
     @cached_property
     def splitter(self) -> CompoundSplitter:
@@ -169,12 +170,12 @@ class StoredChannel:
     @classmethod
     def from_record(cls, record: Record, hidden: Vocabulary) -> Self:
         index, saved = PhraseIndex(**record["index"]), record["listing"]
-        features = tuple(Packed(*block) for block in saved["features"])
-        shapes, turns = Packed(*saved["shapes"]), Packed(*saved["turns"])
+        features, turns = (tuple(starmap(Packed, saved[key])) for key in ("features", "turns"))
+        shapes = Packed(*saved["shapes"])
         if not (
             len(index.directory) > 1
             and shapes.book.shape[1] > 0
-            and len(turns.codes) in (0, len(shapes.codes))
+            and (not turns or sum(block.book.shape[1] for block in turns) == 2 * ORIENTATIONS)
             and sum(block.book.shape[1] for block in features) == len(record["columns"])
         ):
             raise ValueError("the phrase table's arrays differ in size")

@@ -1,12 +1,12 @@
 """Unknown words pass through: a word that has no option of its own gets itself as one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
 
 from smt.base.arrays import Array, offsets_of, row_of_each
-from smt.channels.editing import append, join_options
+from smt.channels.editing import append, join_options, side_by_side, with_feature
 from smt.options import Options, Proposals, Spans
 from smt.text.vocabulary import UNKNOWN
 
@@ -17,21 +17,26 @@ COPY_SCORE = -100.0  # So low that a longer span which knows the word always win
 
 
 def pass_unknown_words(
-    proposals: Proposals, sentences: Sequence[Sequence[str]], others: Sequence[float] | float = 0
+    proposals: Proposals,
+    sentences: Sequence[Sequence[str]],
+    others: Sequence[float] | float = 0,
+    rivals: Callable[[list[str]], Options] | None = None,
 ) -> Proposals:
     """Add the copying options, and a last feature column that charges for them.
 
-    `others` are a copy's values for the channel's other features.
+    `others` are a copy's values for the channel's other features. `rivals` gives each word a group
+    of more options, which pay the same charge.
     """
-    options = proposals.options
-    features = np.zeros((len(options.copied), options.features.shape[1] + 1), np.float32)
-    features[:, :-1] = options.features
-    proposals = proposals._replace(options=options._replace(features=features))
+    proposals = proposals._replace(options=with_feature(proposals.options, 0))
     if not (places := unserved(proposals.spans)):
         return proposals
-    copies = np.full((len(places), features.shape[1]), COPY_SCORE)
-    copies[:, :-1] = others
-    return serve(proposals, places, [[sentences[k][at]] for k, at in places], copies)
+    words = [sentences[k][at] for k, at in places]
+    features = np.full((len(places), proposals.options.features.shape[1]), COPY_SCORE)
+    features[:, :-1] = others
+    proposals, copies = copies_of(proposals, [[word] for word in words], features)
+    if rivals:
+        copies = side_by_side(copies, with_feature(rivals(words), COPY_SCORE))
+    return offer(proposals, places, copies)
 
 
 def unserved(spans: Spans) -> list[Place]:

@@ -54,14 +54,14 @@ class _Pairs(NamedTuple):
     counts: Offsets
 
     @classmethod
-    def tally(cls, left: Array, right: Array) -> "_Pairs":
+    def tally(cls, left: Array, right: Array) -> _Pairs:
         keys, counts = np.unique(left.astype(np.int64) << 32 | right, return_counts=True)
         return cls(keys >> 32, keys & 0xFFFFFFFF, counts)
 
-    def take(self, rows: Array) -> "_Pairs":
+    def take(self, rows: Array) -> _Pairs:
         return _Pairs(self.left[rows], self.right[rows], self.counts[rows])
 
-    def commonest(self, most: int) -> "_Pairs":
+    def commonest(self, most: int) -> _Pairs:
         """For each left id, the right ids that it is seen with most, in that order."""
         return self.take(best_in_groups(self.left, self.counts, most))
 
@@ -193,6 +193,6 @@ def _log_widths(cepts: Cepts, limit: int) -> Doubles:
 
 def _smoothed(words: Array, outcomes: Array, size: int, kinds: int) -> Doubles:
     """P(outcome | word), under a Dirichlet prior centred on P(outcome)."""
-    counts = np.bincount(words.astype(np.int64) * kinds + outcomes, minlength=size * kinds)
-    counts = counts.reshape(size, kinds)
+    cells = words.astype(np.int64) * kinds + outcomes
+    counts = np.bincount(cells, minlength=size * kinds).reshape(size, kinds)
     return estimate(counts, alpha=1 + _PRIOR_STRENGTH * estimate(counts.sum(axis=0), alpha=2))

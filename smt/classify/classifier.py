@@ -1,12 +1,12 @@
 """The classifier: rows and labels as users have them, around a NoisyChannel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Doubles, Offsets
+from smt.base.arrays import Array, Doubles
 from smt.base.errors import InputError, require_range
 from smt.base.saved import Saved
 from smt.base.storage import Record
@@ -15,10 +15,11 @@ from smt.classify.design import Design
 from smt.classify.estimator import Estimator
 from smt.classify.evaluation import Report
 from smt.classify.explanation import Explanation, explain
-from smt.classify.files import read_frame, read_like
+from smt.classify.files import is_file, read_frame, read_like
 from smt.classify.frame import Frame
 from smt.classify.kinds import infer_kinds
-from smt.classify.layout import Layout, check_cells, column_named, label_text, usual_spellings
+from smt.classify.labels import label_text, label_texts, number_labels
+from smt.classify.layout import Layout, column_named
 from smt.classify.settings import COUNT_CHANNELS, KIND_OF_CHANNEL
 from smt.classify.training import Trained
 from smt.classify.weighting import as_counts
@@ -74,15 +75,15 @@ class Classifier(Estimator, Saved):
         more = [] if classes is None else list(classes)
         if not self.__sklearn_is_fitted__():
             return self._fit(X, y, label, more, may_tune=False, fewest=1)
-        frame = self.read(X)
-        classes, truth = _number_labels(self._answers(frame, y), [*self.classes_, *more], frame)
+        frame = _with_rows(self.read(X))
+        classes, truth = number_labels(self._answers(frame, y), [*self.classes_, *more])
         labels = list(map(label_text, classes))
         trained = self.trained_.updated(self._derive(frame), labels, truth)
         self.trained_, self.classes_ = self._with_priors(trained), classes
         return self
 
     def predict(self, X: Any) -> Array:
-        best = self.scores(X).best
+        best = self.scores(X).best  # This says so if nothing is learnt yet.
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> Doubles:
@@ -107,16 +108,16 @@ class Classifier(Estimator, Saved):
     def evaluate(self, X: Any, y: Any = None) -> Report:
         """Compare predictions with `y` or the label column, on the rows that have a label."""
         frame = self.read(X)
-        answers = list(map(label_text, self._answers(frame, y)))
-        meant = usual_spellings(answers, self.trained_.labels)
-        pairs = zip(answers, self.predict(frame), strict=True)
-        known = [(meant.get(right, right), label_text(guess)) for right, guess in pairs if right]
+        answers, labels = self._answers(frame, y), self.trained_.labels
+        texts = label_texts(answers, labels)
+        pairs = zip(answers, self.scores(frame).best.tolist(), strict=True)
+        known = [(texts[right], labels[guess]) for right, guess in pairs if texts[right]]
         if not known:
             raise InputError(f"{frame.source} has no labels to compare with")
-        if {right for right, _ in known}.isdisjoint(self.trained_.labels):
+        if {right for right, _ in known}.isdisjoint(labels):
             raise InputError(
                 f"{frame.source} has labels such as {known[0][0][:40]!r}, "
-                f"but the model's are {list_names(self.trained_.labels)}"
+                f"but the model's are {list_names(labels)}"
             )
         return Report.of(*zip(*known, strict=True))
 
@@ -134,7 +135,8 @@ class Classifier(Estimator, Saved):
         self._require_fitted()
         if isinstance(X, Frame) and X.is_matched:
             return X
-        X = _as_one_matrix(X) if "counts" in self.layout_.kinds.values() else X
+        if "counts" in self.layout_.kinds.values() and not is_file(X):
+            X = _as_one_matrix(Frame.of(X))
         return replace(read_like(X, self.layout_, self.trained_.labels), is_matched=True)
 
     def summary(self) -> Record:
@@ -173,11 +175,11 @@ class Classifier(Estimator, Saved):
     def _fit(
         self, X: Any, y: Any, label: Any, more: list[Any], may_tune: bool, fewest: int
     ) -> Self:
-        frame = read_frame(X, label)
+        frame = _with_rows(read_frame(X, label))
         name = column_named(frame, label)
         if (name is None) == (y is None):
             raise InputError("say which column holds the labels with --label (or give y), once")
-        classes, truth = _number_labels(frame.strings(name) if name else y, more, frame)
+        classes, truth = number_labels(frame.strings(name) if name else _listed(y, frame), more)
         if len(classes) < fewest:
             found = f"only the label {label_text(classes[0])!r}" if len(classes) else "no labels"
             raise InputError(f"{frame.source} has {found}; a classifier needs at least two")
@@ -249,6 +251,12 @@ class Classifier(Estimator, Saved):
         return frame.strings(name)
 
 
+def _with_rows(frame: Frame) -> Frame:
+    if not frame.size:
+        raise InputError(f"{frame.source} has no rows")
+    return frame
+
+
 def _listed(y: Any, frame: Frame) -> list[Any]:
     if isinstance(y, str):
         raise InputError(f"y must be a list of labels; for a column, give label={y!r}")
@@ -257,27 +265,8 @@ def _listed(y: Any, frame: Frame) -> list[Any]:
     return y
 
 
-def _number_labels(y: Any, more: Sequence[Any], frame: Frame) -> tuple[Array, Offsets]:
-    """The sorted classes, and each row's index among them, or -1 if it has no label."""
-    y = _listed(y, frame)
-    if not y:
-        raise InputError(f"{frame.source} has no rows")
-    texts = {value: label_text(value) for value in dict.fromkeys([*more, *y])}
-    meant = usual_spellings([texts[value] for value in y], [texts[value] for value in more])
-    first = {text: value for value, text in reversed(texts.items()) if text and text not in meant}
-    check_cells(frame.size, len(first))
-    are_numbers = all(isinstance(v, int | float | np.number | np.bool_) for v in first.values())
-    classes = np.array(sorted(first.values() if are_numbers else first))
-    index = {label_text(value): k for k, value in enumerate(classes)}
-    index |= {slip: index[label] for slip, label in meant.items()}
-    return classes, np.array([index.get(texts[value], -1) for value in y], np.int64)
-
-
-def _as_one_matrix(X: Any) -> Any:
+def _as_one_matrix(frame: Frame) -> Frame:
     """Columns that are all numbers, as one column of counts. Other rows stay as they are."""
-    if isinstance(X, str):
-        return X
-    frame = Frame.of(X)
     if not all(isinstance(cells, np.ndarray) for cells in frame.columns.values()):
         return frame
     return Frame({"counts": as_counts(np.column_stack(list(frame.columns.values())))}, frame.size)

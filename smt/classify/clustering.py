@@ -21,7 +21,8 @@ from smt.classify.evaluation import normalized_mutual_information
 from smt.classify.factors import train_naive_bayes
 from smt.classify.files import read_frame
 from smt.classify.kinds import infer_kinds
-from smt.classify.layout import MAX_LABELS, check_cells, column_named, label_text
+from smt.classify.labels import MAX_LABELS, check_cells, label_text
+from smt.classify.layout import column_named
 from smt.classify.loglinear import standardized
 from smt.classify.settings import Settings
 from smt.classify.weighting import Weighting, document_frequencies
@@ -67,7 +68,7 @@ def cluster(
     truth = None if name is None else list(map(label_text, frame.strings(name)))
     found = infer_kinds(frame, {**(kinds or {}), **({name: "ignore"} if name else {})})
     columns, raw = Design.of(frame, found).encode(Settings(features=features))
-    blocks, kept = zip(*map(_prepare, columns, raw), strict=True)
+    blocks, kept = zip(*map(_prepare, columns, raw, strict=True), strict=True)
     size = sum(block.values.size for block in blocks)
     attempts = min(max(_RESTART_BUDGET // max(size * k, 1), 1), _RESTARTS)
     mixture = _Mixture([column.kind for column in columns], blocks, k)

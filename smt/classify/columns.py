@@ -2,12 +2,13 @@
 
 import unicodedata
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from smt.base.arrays import offsets_of
+from smt.base.arrays import Ids, offsets_of
 from smt.base.errors import InputError
 from smt.base.storage import Record
 from smt.channels.product import Block
@@ -40,7 +41,9 @@ class Column:
                 return cls(name, kind, terms, vocabulary), Block(counts, _are_filled(documents))
             column = cls(name, kind, terms)
         elif kind == "category":
-            column = cls(name, kind, None, Vocabulary.of(filter(None, _categories(frame, name))))
+            ids, categories = _categories(frame, name)
+            column = cls(name, kind, None, Vocabulary.of(filter(None, categories)))
+            return column, column._one_hot(ids, categories)
         elif kind == "counts":
             column = cls(name, kind, width=frame.columns[name].shape[1])
         return column, column.encode(frame)
@@ -48,14 +51,15 @@ class Column:
     def encode(self, frame: Frame) -> Block:
         if self.kind == "number":
             values = frame.numbers(self.name)
-            return Block(np.nan_to_num(values), ~np.isnan(values))
+            present = ~np.isnan(values)
+            return Block(values if present.all() else np.where(present, values, 0.0), present)
         if self.kind == "counts":
             counts = frame.columns[self.name]
             if not sparse.issparse(counts) or counts.shape[1] != self.width:
                 raise InputError(f"the model takes a matrix of counts with {self.width} columns")
             return Block(counts, np.ones(frame.size, bool))
         if self.terms is None:
-            return self._one_hot(frame)
+            return self._one_hot(*_categories(frame, self.name))
         documents = frame.strings(self.name)
         if self.vocabulary is not None:
             return Block(self.terms.count(documents, self.vocabulary), _are_filled(documents))
@@ -67,7 +71,7 @@ class Column:
         if self.vocabulary is None:
             return self
         if self.terms is None:
-            more = Vocabulary.of(filter(None, _categories(frame, self.name)))
+            more = Vocabulary.of(filter(None, _categories(frame, self.name)[1]))
         else:
             more, _ = self.terms.learn(frame.strings(self.name))
         return replace(self, vocabulary=self.vocabulary.union(more))
@@ -91,12 +95,13 @@ class Column:
         words = Vocabulary.from_record(record["vocabulary"]) if record["vocabulary"] else None
         return cls(record["name"], record["kind"], terms, words, record["width"])
 
-    def _one_hot(self, frame: Frame) -> Block:
+    def _one_hot(self, cells: Ids, categories: list[str]) -> Block:
         """A category that training never saw counts as missing."""
         assert self.vocabulary is not None
-        ids = self.vocabulary.ids(_categories(frame, self.name))
+        ids = self.vocabulary.ids(categories)[cells]
         known = ids != UNKNOWN
-        parts = np.ones(known.sum()), ids[known] - FIRST_WORD, offsets_of(known)
+        offsets = offsets_of(known).astype(np.int32)
+        parts = np.ones(offsets[-1]), ids[known] - FIRST_WORD, offsets
         shape = len(ids), len(self.vocabulary) - FIRST_WORD
         return Block(sparse.csr_array(parts, shape=shape), known)
 
@@ -105,12 +110,13 @@ def _are_filled(documents: list[str]) -> np.ndarray:
     return np.array([bool(document) and not document.isspace() for document in documents], bool)
 
 
-def _categories(frame: Frame, name: str) -> list[str]:
-    cells = frame.strings(name)
-    forms = {cell: _category(cell) for cell in set(cells)}
-    return [forms[cell] for cell in cells]
+def _categories(frame: Frame, name: str) -> tuple[Ids, list[str]]:
+    """Each cell's number among the distinct cells, and the category of each of those."""
+    ids, distinct = frame.cells(name).distinct
+    return ids, list(map(_category, distinct))
 
 
+@lru_cache(1 << 12)
 def _category(cell: str) -> str:
     """One spelling for each category, so that 2, 2.0 and 2,0 agree; empty if it is missing."""
     if is_missing(cell):

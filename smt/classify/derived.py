@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from smt.classify.frame import Frame, as_cells
-from smt.text.cells import is_number, lacks_number
 
 FeatureFunction = Callable[[dict[str, Any]], Any]
 """From a row, by column name, to a number, a category or a text. None is a missing cell."""
@@ -34,11 +33,7 @@ def with_derived(
 
 
 def numeric_columns(frame: Frame) -> list[str]:
-    return [
-        name
-        for name in frame.columns
-        if all(lacks_number(cell) or is_number(cell) for cell in set(frame.strings(name)))
-    ]
+    return [name for name in frame.columns if frame.cells(name).are_numbers]
 
 
 def _finite(value: Any) -> Any:

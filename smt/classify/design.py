@@ -1,6 +1,7 @@
 """Training data: the columns of a frame that a model uses, encoded once for each setting."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 
 from smt.base.errors import InputError
 from smt.channels.product import Block
@@ -16,7 +17,7 @@ class Design:
     _encoded: dict[tuple[object, ...], tuple[Column, Block]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, frame: Frame, kinds: dict[str, str]) -> "Design":
+    def of(cls, frame: Frame, kinds: dict[str, str]) -> Design:
         used = {name: kind for name, kind in kinds.items() if kind != "ignore"}
         if not used:
             raise InputError(f"{frame.source} has no column to learn from, besides its labels")
@@ -25,6 +26,14 @@ class Design:
     def encode(self, settings: Settings) -> tuple[list[Column], list[Block]]:
         pairs = [self._encode(name, kind, settings) for name, kind in self.kinds.items()]
         return [column for column, _ in pairs], [block for _, block in pairs]
+
+    def thinned(self, most: int) -> Design:
+        """With at most so many columns of each kind, from all through the table."""
+        kinds: dict[str, str] = {}
+        for kind in dict.fromkeys(self.kinds.values()):
+            names = [name for name in self.kinds if self.kinds[name] == kind]
+            kinds |= dict.fromkeys(names[:: math.ceil(len(names) / most)], kind)
+        return self if len(kinds) == len(self.kinds) else replace(self, kinds=kinds)
 
     @property
     def characters(self) -> int:

@@ -10,7 +10,7 @@ from scipy import sparse
 from smt.base.arrays import Doubles
 from smt.base.errors import InputError, require_range
 from smt.classify.estimator import Estimator
-from smt.classify.tuning import one_hot
+from smt.classify.labels import one_hot
 from smt.classify.weighting import Weighting
 from smt.search.exhaustive import best_candidates
 from smt.text.terms import Matrix, Terms

@@ -98,7 +98,7 @@ class _Part:
             return
         cells = slice(*self._values.indptr[row : row + 2])
         features = self._values.indices[cells]
-        terms = self._values.data[cells, None] * self._channel.weights[features]
+        terms = self._values.data[cells, None] * self._channel.weights_of(features)
         for k in np.argsort(-np.abs(terms[:, best] - terms[:, rival]), kind="stable")[:most]:
             yield item(self._column.feature_name(int(features[k])), terms[k])
         if self._channel.bias.any():

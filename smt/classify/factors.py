@@ -76,7 +76,7 @@ class Factor:
         observed = observed[:, None] if is_column else self.weighting.apply(observed)
         return self.channel.log_likelihoods(observed)
 
-    def plus(self, earlier: "Factor", places: Offsets) -> "Factor":
+    def plus(self, earlier: Factor, places: Offsets) -> Factor:
         """With the counts of an earlier factor, whose labels are ours at `places`."""
         return Factor(self.channel.plus(earlier.channel, places), self.weighting)
 

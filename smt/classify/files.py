@@ -1,17 +1,21 @@
 """Reading rows from a table, or from a folder that has a subfolder for each label."""
 
 import os
-import re
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from smt.base.errors import InputError
 from smt.classify.frame import Frame
-from smt.classify.layout import Layout, label_text
+from smt.classify.labels import label_text
+from smt.classify.layout import Layout
 from smt.text.cells import name_key
 from smt.text.lines import Text, name_of, read_lines
+from smt.text.rows import SAMPLE_ROWS, find_separator, first_rows
 from smt.text.table import read_table
+
+_HEADER_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class TableFile:
     def is_folder(self) -> bool:
         return isinstance(self.path, str | os.PathLike) and Path(self.path).is_dir()
 
+    @property
+    def is_csv(self) -> bool:
+        return self.source.lower().endswith(".csv")
+
     def read(self, names: list[str]) -> Frame:
         """A row that holds all of `names` is the header."""
         if self.decimal not in (None, ".", ","):
@@ -50,10 +58,15 @@ class TableFile:
         return replace(Frame.of(table), decimal=self.decimal)
 
 
+def is_file(rows: Any) -> bool:
+    return isinstance(rows, str | os.PathLike | TableFile)
+
+
 def read_frame(rows: Any, label: str | int | None) -> Frame:
     """Rows to learn from, from a file or from memory."""
-    if (file := _as_file(rows)) is None:
+    if not is_file(rows):
         return Frame.of(rows)
+    file = _as_file(rows)
     if label is None and file.separator is None and str(file.path).lower().endswith(".txt"):
         file = replace(file, separator="")
     return file.read([] if label is None or str(label).isdecimal() else [str(label)])
@@ -61,43 +74,53 @@ def read_frame(rows: Any, label: str | int | None) -> Frame:
 
 def read_like(rows: Any, layout: Layout, labels: list[str]) -> Frame:
     """Rows to classify, under the names of the model's columns."""
-    if (file := _as_file(rows)) is None:
+    if not is_file(rows):
         return layout.match(Frame.of(rows), labels)
-    names = layout.used if layout.has_header else []
-    is_text = [layout.kinds[name] for name in layout.used] == ["text"]
-    if is_text and file.separator is None and not file.is_folder:
-        # Such a model also takes plain lines, whose commas separate nothing.
-        lines = read_lines(file.path, file.encoding)
-        is_table = _looks_like_table(lines[:200], layout, labels)
-        separator = None if is_table else ""
-        file = replace(file, path=lines, separator=separator, name=file.source)
-        if not is_table and file.header is None:  # No line may be lost to a guess.
-            opening = {name_key(line.strip(' "')) for line in lines[:3]}
-            file = replace(file, header=None if opening & set(map(name_key, names)) else False)
-        if not is_table and file.header is False and not file.source.lower().endswith(".csv"):
-            # Even a blank line gets a label, or those after it would shift.
-            frame = Frame({"1": lines}, len(lines), False, file.source, [*range(1, len(lines) + 1)])
-            return layout.match(frame, labels)
-    return layout.match(file.read(names), labels)
+    file = _as_file(rows)
+    if not layout.is_one_text or file.separator or file.is_folder:
+        return layout.match(file.read(layout.header), labels)
+    # Such a model also takes plain lines, whose commas separate nothing.
+    lines = read_lines(file.path, file.encoding)
+    file = replace(file, path=lines, name=file.source)
+    if file.separator is None and _is_table(file, lines, layout, labels):
+        return layout.match(file.read(layout.header), labels)
+    return layout.match(_read_documents(file, lines, layout.header), labels)
 
 
-def _looks_like_table(lines: list[str], layout: Layout, labels: list[str]) -> bool:
-    """Whether the lines have tabs, or cells that are the model's labels or column names."""
-    filled = [line for line in lines if line.strip()]
+def _read_documents(file: TableFile, lines: list[str], names: list[str]) -> Frame:
+    opening = {name_key(line.strip(' "')) for line in lines[:3]}
+    if file.header is None and opening.isdisjoint(map(name_key, names)):
+        file = replace(file, header=False)  # No line may be lost to a guess.
+    if file.header is not False or file.is_csv:
+        return replace(file, separator="").read(names)
+    # Even a blank line gets a label, or those after it would shift.
+    return Frame({"1": lines}, len(lines), False, file.source, range(1, len(lines) + 1))
+
+
+def _is_table(file: TableFile, lines: list[str], layout: Layout, labels: list[str]) -> bool:
+    """Documents hold separators too, so a table must show more: tabs, a header or labels."""
+    filled = [line.strip() for line in lines[:SAMPLE_ROWS] if line.strip()]
     if 2 * sum("\t" in line for line in filled) > len(filled):
         return True
-    rows = [[cell.strip(' "') for cell in re.split("[\t,;|]", line)] for line in filled]
-    rows = [cells for cells in rows if len(cells) > 1]
-    known, names = {"", "?", *labels}, set(map(name_key, layout.kinds if layout.has_header else ()))
-    if any(names.intersection(map(name_key, cells)) for cells in rows[:5]):
+    if not (separator := find_separator(lines, file.source)):
+        return False
+    rows = [list(map(str.strip, row.cells)) for row in first_rows(lines, separator)]
+    names, known = set(map(name_key, layout.kinds if layout.has_header else ())), set(labels)
+    if any(names.intersection(map(name_key, row)) for row in rows[:-1][:_HEADER_ROWS] if row[1:]):
         return True
-    return 2 * sum(not known.isdisjoint(cells) for cells in rows) > len(filled)
+    counts = [sum(cell in known for cell in column) for column in zip_longest(*rows)]
+    if 2 * max(counts, default=0) > len(rows):
+        return True
+    # With few labels or none, it must have the very shape of the training table.
+    if layout.label is None or {len(row) for row in rows} != {len(layout.kinds)}:
+        return False
+    at = list(layout.kinds).index(layout.label)
+    is_telling = file.is_csv or counts[at] > 0 or len(counts) > 2
+    return is_telling and all(row[at] in known or not label_text(row[at]) for row in rows)
 
 
-def _as_file(rows: Any) -> TableFile | None:
-    if isinstance(rows, str | os.PathLike):
-        return TableFile(rows)
-    return rows if isinstance(rows, TableFile) else None
+def _as_file(file: Any) -> TableFile:
+    return file if isinstance(file, TableFile) else TableFile(file)
 
 
 def _read_folder(folder: Path, encoding: str) -> Frame:

@@ -12,8 +12,9 @@ from scipy import sparse
 
 from smt.base.arrays import Doubles
 from smt.base.errors import InputError
+from smt.classify.strings import Strings, columns_of
 from smt.classify.weighting import as_counts
-from smt.text.cells import decimal_mark, is_number, lacks_number, parse_number
+from smt.text.cells import is_number, lacks_number, parse_number
 from smt.text.table import Table
 
 LARGEST_NUMBER = 1e100
@@ -21,7 +22,7 @@ LARGEST_NUMBER = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A column is a list of strings, an array of floats (NaN if missing) or a matrix of counts."""
+    """A column is strings (`Strings` or a list), floats (NaN if missing) or a matrix of counts."""
 
     columns: dict[str, Any]
     size: int
@@ -34,12 +35,12 @@ class Frame:
     is_matched: bool = False  # Whether the columns already have a model's names.
 
     @classmethod
-    def of(cls, rows: Any) -> "Frame":
+    def of(cls, rows: Any) -> Frame:
         """From texts, rows as lists or dicts, a dict of columns, a matrix or a data frame."""
         if isinstance(rows, Frame):
             return rows
         if isinstance(rows, Table):
-            columns = dict(zip(rows.names, rows.columns, strict=True))
+            columns = dict(zip(rows.names, columns_of(rows), strict=True))
             table = cls(columns, len(rows), rows.has_header, rows.source, rows.lines)
             return replace(table, separator=rows.separator)
         if sparse.issparse(rows):
@@ -59,14 +60,14 @@ class Frame:
         return cls._from([(str(k), cells) for k, cells in enumerate(by_column, 1)], False)
 
     @classmethod
-    def _from(cls, named: list[tuple[str, Any]], has_header: bool) -> "Frame":
+    def _from(cls, named: list[tuple[str, Any]], has_header: bool) -> Frame:
         columns = {name: as_cells(values) for name, values in named}
         sizes = set(map(len, columns.values()))
         if len(sizes) != 1:
             raise InputError("the data needs one or more columns, all of one length")
         return cls(columns, sizes.pop(), has_header, decimal=".")
 
-    def without(self, name: str | None) -> "Frame":
+    def without(self, name: str | None) -> Frame:
         return replace(self, columns={k: cells for k, cells in self.columns.items() if k != name})
 
     def place(self, row: int) -> str:
@@ -77,28 +78,39 @@ class Frame:
         cells = self.columns[name]
         if sparse.issparse(cells):
             raise InputError("a sparse matrix can hold only counts")
-        return list(map(as_string, cells.tolist())) if isinstance(cells, np.ndarray) else cells
+        if isinstance(cells, np.ndarray):
+            return list(map(as_string, cells.tolist()))
+        return cells.listed if isinstance(cells, Strings) else cells
+
+    def cells(self, name: str) -> Strings:
+        cells = self.columns[name]
+        return cells if isinstance(cells, Strings) else Strings.of(self.strings(name))
 
     def numbers(self, name: str) -> Doubles:
         """A column's numbers, with NaN where one is missing."""
         values = self.columns[name]
-        if not isinstance(values, np.ndarray):
-            cells = self.strings(name)
-            distinct = dict.fromkeys(cells)
-            mark = self.decimal or decimal_mark(distinct) or self._usual_mark
-            parsed = {cell: self._number(cell, mark, name) for cell in distinct}
-            values = np.array([parsed[cell] for cell in cells], np.float64)
+        values = values if isinstance(values, np.ndarray) else self._parsed(name)
         if len(huge := np.flatnonzero(np.abs(values) > LARGEST_NUMBER)):
             raise InputError(
                 f"{self.place(int(huge[0]))}: column {name!r} is beyond the limit of ±1e100"
             )
         return values
 
+    def _parsed(self, name: str) -> Doubles:
+        cells = self.cells(name)
+        mark = self.decimal or cells.decimal_mark or self._usual_mark
+        values, marks, _ = cells.plain
+        trusted = ord(mark or ".") if mark or self.separator != ";" else 0
+        if (is_other := np.isnan(values) | ((marks > 0) & (marks != trusted))).any():
+            ids, others = cells[is_other].distinct
+            values = values.copy()
+            values[is_other] = np.array([self._number(cell, mark, name) for cell in others])[ids]
+        return values
+
     @cached_property
     def _usual_mark(self) -> str | None:
-        samples = (self.strings(name)[:1000] for name in self.columns)
-        numeric = (s for s in samples if all(lacks_number(c) or is_number(c) for c in s))
-        return next(filter(None, map(decimal_mark, numeric)), None)
+        samples = (self.cells(name)[:1000] for name in self.columns)
+        return next((mark for s in samples if (mark := s.decimal_mark) and s.are_numbers), None)
 
     def _number(self, cell: str, mark: str | None, name: str) -> float:
         if lacks_number(cell):
@@ -110,7 +122,7 @@ class Frame:
         cause = "is not a number; mend it, or train with --kind COLUMN=category"
         if is_number(cell):
             cause = "depends on the decimal mark; give it with --decimal , or --decimal ."
-        place = self.place(self.columns[name].index(cell))
+        place = self.place(self.strings(name).index(cell))
         raise InputError(f"{place}: {cell[:40]!r} in column {name!r} {cause}")
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from smt.base.errors import InputError
 from smt.classify.frame import Frame
+from smt.classify.strings import Strings
 from smt.text.cells import is_missing, is_number, lacks_number
 from smt.text.languages import unspaced_language
 from smt.text.table import find_column
@@ -35,20 +36,27 @@ def _infer(frame: Frame, name: str) -> str:
         return "text"
     if isinstance(cells, np.ndarray):
         return _kind_of_numbers(frame, name)
-    sample = [cell for cell in cells[:: 1 + len(cells) // _SAMPLE] if not is_missing(cell)]
-    sample = sample or [cell for cell in cells if not is_missing(cell)]
-    distinct = {cell for cell in sample if not lacks_number(cell)}
-    count = sum(map(is_number, distinct))
-    # A stray word among measurements is an error to report, not a reason to call them names.
-    if count > max(_FEW, 0.8 * len(distinct)) or (
-        count == len(distinct) > 0 and all(lacks_number(c) or is_number(c) for c in set(cells))
-    ):
-        return _kind_of_numbers(frame, name)
-    if not sample:
+    sample = Strings.of(cells[:: 1 + len(cells) // _SAMPLE] if len(cells) >= _SAMPLE else cells)
+    if len(sample) and not len(sample.others) and frame.cells(name).are_numbers:
+        return _kind_of_numbers(frame, name)  # The usual case, which needs no counting.
+    if all(map(is_missing, sample)):
+        sample = frame.cells(name)
+    if all(map(is_missing, sample.distinct[1])):
         return "ignore"
-    if len(frame.columns) == 1:  # A plain list of strings.
-        return "text"
-    return "text" if _is_text(sample, len(distinct)) else "category"
+    numbers, words = _count_distinct(sample)
+    # A stray word among measurements is an error to report, not a reason to call them names.
+    if numbers > max(_FEW, 4 * words) or (numbers and not words and frame.cells(name).are_numbers):
+        return _kind_of_numbers(frame, name)
+    is_list = len(frame.columns) == 1
+    return "text" if is_list or _is_text(sample, numbers + words) else "category"
+
+
+def _count_distinct(sample: Strings) -> tuple[int, int]:
+    """How many different numbers there are, and how many different cells of other text."""
+    _, distinct = sample.distinct
+    others = list(distinct.others)
+    words = sum(not (lacks_number(cell) or is_number(cell)) for cell in others)
+    return len(distinct) - words - sum(map(lacks_number, others)), words
 
 
 def _kind_of_numbers(frame: Frame, name: str) -> str:
@@ -57,16 +65,17 @@ def _kind_of_numbers(frame: Frame, name: str) -> str:
     is_serial = len(values) >= _FEW and (np.diff(values) == 1).all() and len(frame.columns) > 1
     if is_serial or not len(values):  # In a file sorted by label, a row number would give it away.
         return "ignore"
-    distinct = np.unique(values)
-    are_codes = len(distinct) <= min(_FEW, len(values) / 5) and (distinct % 1 == 0).all()
+    are_whole = (values == np.floor(values)).all()
+    are_codes = are_whole and len(np.unique(values)) <= min(_FEW, len(values) / 5)
     return "category" if are_codes else "number"
 
 
-def _is_text(cells: list[str], distinct: int) -> bool:
-    openings = [cell[:200] for cell in cells]
-    if unspaced_language(openings):
-        words = sum(map(len, openings)) / 2.5 / len(cells)
-    else:
-        words = sum(len(opening.split()) for opening in openings) / len(cells)
-    seldom_recur = distinct > len(cells) / 2
+def _is_text(sample: Strings, distinct: int) -> bool:
+    ids, cells = sample.distinct
+    openings = ["" if is_missing(cell) else cell[:200] for cell in cells]
+    counts = np.bincount(ids) * list(map(bool, openings))
+    is_unspaced = unspaced_language(openings)
+    lengths = [len(text) / 2.5 if is_unspaced else len(text.split()) for text in openings]
+    words = float(counts @ lengths / counts.sum())
+    seldom_recur = distinct > int(counts.sum()) / 2
     return words >= 3 or (seldom_recur and (words >= 1.5 or distinct > 2 * _FEW))

@@ -1,7 +1,8 @@
 """From a frame and its labels to a trained model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,9 +16,11 @@ from smt.classify.columns import Column
 from smt.classify.design import Design
 from smt.classify.factors import Factor, bind, train_naive_bayes
 from smt.classify.frame import Frame
+from smt.classify.groups import columns_from_record, columns_to_record
+from smt.classify.labels import one_hot
 from smt.classify.loglinear import train_log_linear
 from smt.classify.settings import Settings
-from smt.classify.tuning import MIN_ROWS, one_hot, tune
+from smt.classify.tuning import MIN_ROWS, tune
 from smt.estimation import estimate
 from smt.model.noisy_channel import NoisyChannel
 
@@ -58,19 +61,17 @@ class Trained:
         columns, blocks = design.encode(settings)
         kinds, known = list(design.kinds.values()), np.flatnonzero(truth >= 0)
         labelled = blocks if len(known) == len(truth) else [block.take(known) for block in blocks]
-        shares = one_hot(truth, len(labels))
+        shares = one_hot(truth[known], len(labels))
         if len(known) < len(truth):
             fate = "are left out" if discriminative else "join in by EM"
             log.info("Rows with no label (%d) %s", len(truth) - len(known), fate)
         if discriminative:
-            model = train_log_linear(kinds, labelled, labels, shares[known], settings)
+            model = train_log_linear(kinds, labelled, labels, shares, settings)
         else:
-            model = train_naive_bayes(kinds, labelled, labels, shares[known], settings, weights)
-            hidden = np.flatnonzero(truth < 0)
-            unlabelled = [block.take(hidden) for block in blocks]
-            for _ in range(_EM_STEPS if len(hidden) else 0):
-                shares[hidden] = model.score_labels(unlabelled).posteriors
-                model = train_naive_bayes(kinds, blocks, labels, shares, settings, weights)
+            train = partial(train_naive_bayes, kinds, settings=settings, weights=weights)
+            model = train(labelled, labels, shares)
+            if len(known) < len(truth):
+                model, shares = _with_unlabelled(model, train, blocks, truth)
         return cls(columns, model, shares.sum(axis=0), settings, discriminative, accuracy)
 
     @property
@@ -89,12 +90,11 @@ class Trained:
         places = np.array([labels.index(label) for label in self.labels])
         shares = one_hot(truth, len(labels))
         columns = [column.grown(frame) for column in self.columns]
-        factors = [
-            Factor.train(c.kind, c.encode(frame), labels, shares, self.settings, f.weighting).plus(
-                f, places
-            )
-            for c, f in zip(columns, self.model.channel.factors, strict=True)
-        ]
+        factors = []
+        for column, old in zip(columns, self.model.channel.factors, strict=True):
+            block = column.encode(frame)
+            new = Factor.train(column.kind, block, labels, shares, self.settings, old.weighting)
+            factors.append(new.plus(old, places))
         sizes = shares.sum(axis=0)
         sizes[places] += self.sizes
         model = bind(estimate(sizes), factors, self.model.channel.weights)
@@ -113,8 +113,7 @@ class Trained:
             "labels": self.labels,
             "prior": np.array(list(self.model.prior.values())),
             "sizes": self.sizes,
-            "columns": [column.to_record() for column in self.columns],
-            "factors": [factor.to_record() for factor in self.model.channel.factors],
+            **columns_to_record(self.columns, self.model.channel.factors),
             "weights": self.model.channel.weights,
             "settings": asdict(self.settings),
             "discriminative": self.discriminative,
@@ -123,15 +122,27 @@ class Trained:
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        factors = [Factor.from_record(record["labels"], factor) for factor in record["factors"]]
+        columns, factors = columns_from_record(record, record["labels"])
         return cls(
-            [Column.from_record(column) for column in record["columns"]],
+            columns,
             bind(record["prior"], factors, record["weights"]),
             record["sizes"],
             Settings(**record["settings"]),
             record["discriminative"],
             record["held_out_accuracy"],
         )
+
+
+def _with_unlabelled(
+    model: NoisyChannel, train: Callable[..., NoisyChannel], blocks: list[Block], truth: Offsets
+) -> tuple[NoisyChannel, Doubles]:
+    """EM, in which rows with no label are shared out by their posteriors. Also the last shares."""
+    labels, hidden = model.channel.labels, np.flatnonzero(truth < 0)
+    shares, unlabelled = one_hot(truth, len(labels)), [block.take(hidden) for block in blocks]
+    for _ in range(_EM_STEPS):
+        shares[hidden] = model.score_labels(unlabelled).posteriors
+        model = train(blocks, labels, shares)
+    return model, shares
 
 
 def _needs_weighting(design: Design, truth: Offsets) -> bool:

@@ -7,18 +7,20 @@ held-out labels. With text, a fold is a run of each label's rows, as neighbourin
 quote each other; otherwise rows are dealt out in turn.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from smt.base.arrays import Doubles, Offsets
+from smt.base.arrays import Doubles, Offsets, offsets_of
 from smt.base.parallel import run_all
 from smt.channels.product import Block, score_block
 from smt.classify.design import Design
 from smt.classify.factors import Factor
+from smt.classify.labels import one_hot
 from smt.classify.loglinear import train_log_linear
 from smt.classify.settings import Settings
 from smt.classify.weighting import document_frequencies
@@ -29,6 +31,8 @@ MIN_ROWS = 30  # With fewer, the choice would be noise.
 
 _MAX_ROWS = 30_000
 _MAX_SCORES = 20_000_000  # Rows times labels times columns.
+_SEARCHED_COLUMNS = 100  # Of each kind.
+_ROWS_PER_WEIGHT = 100  # On fewer, the weights fit some noise in the rows that judge them.
 # Characters of text times labels, which is what trying a setting costs.
 _TRY_CHARACTERS, _TRY_BIGRAMS = 10_000_000, 50_000_000
 _HOPELESS = -1e4  # A log-likelihood this far below the best is as good as impossible.
@@ -66,11 +70,28 @@ def tune(
     cost = design.characters * len(labels)
     limit = max(min(_MAX_ROWS, _MAX_SCORES // len(labels) // len(design.kinds)), MIN_ROWS)
     count = 3 if cost > _TRY_CHARACTERS else 5
-    folds = _Folds(design, labels, truth, _folds(truth, count, limit, in_runs=cost > 0))
-    attempt = folds.try_log_linear if discriminative else folds.try_naive_bayes
+    folds = _folds(truth, count, limit, in_runs=cost > 0)
+    whole = _Validation(design, labels, truth, folds)
+    order = _search_order(set(design.kinds.values()), start, cost, discriminative)
+    if discriminative:
+        return _search(whole.try_log_linear, start, order, fixed)
+    some = design.thinned(_SEARCHED_COLUMNS)
+    searched = whole if some is design else _Validation(some, labels, truth, folds)
+    settings = _search(searched.try_naive_bayes, start, order, fixed).settings
+    trial = whole.try_naive_bayes(settings)
+    if sum(len(held) for _, held in folds) >= _ROWS_PER_WEIGHT * (len(design.kinds) - 1):
+        return trial
+    return trial._replace(accuracy=whole.nested_accuracy(settings, count if some is design else 1))
+
+
+def _search(
+    attempt: Callable[[Settings], Trial],
+    best: Settings,
+    order: Iterator[list[Change]],
+    fixed: Mapping[str, Any],
+) -> Trial:
     trials: dict[Settings, Trial] = {}
-    best = start
-    for changes in _search_order(set(design.kinds.values()), start, cost, discriminative):
+    for changes in order:
         for settings in (replace(best, **{**change, **fixed}) for change in changes):
             is_sound = settings.channel != "bernoulli" or settings.weighting == "presence"
             if settings not in trials and (is_sound or "channel" in fixed):
@@ -122,7 +143,7 @@ def _folds(truth: Offsets, count: int, limit: int, in_runs: bool) -> list[tuple[
 
 
 @dataclass(eq=False)
-class _Folds:
+class _Validation:
     design: Design
     labels: Sequence[str]
     truth: Offsets
@@ -132,22 +153,44 @@ class _Folds:
         self._answers = self.truth[np.concatenate([held for _, held in self.folds])]
         self._prior = log(estimate(np.bincount(self._answers, minlength=len(self.labels)), 2))
         self._kinds = list(self.design.kinds.values())
+        offsets = offsets_of([len(held) for _, held in self.folds])
+        self._places = list(starmap(slice, pairwise(offsets)))  # Of each fold's answers.
+        # Held-out log-likelihoods as [columns, rows, labels], and the settings behind each kind's.
+        self._scores = np.zeros((len(self._kinds), len(self.labels), len(self._answers))).mT
+        self._scored_with: dict[str, dict[str, Any]] = {}
 
     def try_naive_bayes(self, settings: Settings) -> Trial:
-        def score(fold: tuple[Offsets, Offsets]) -> Doubles:
-            seen, held, shares = self._split(blocks, *fold)
-            scores = np.zeros((len(blocks), len(fold[1]), len(self.labels)))
-            for c, kind in enumerate(self._kinds):
-                if seen[c].present.any():
-                    factor = Factor.train(kind, seen[c], self.labels, shares, settings)
-                    scores[c] = score_block(factor, held[c])
-            return scores
+        for kind in dict.fromkeys(self._kinds):
+            if self._scored_with.get(kind) != (in_use := settings.in_use({kind}, False)):
+                self._rescore(kind, settings)
+                self._scored_with[kind] = in_use
+        weights = _column_weights(self._prior, self._scores, self._answers, self._kinds)
+        return self._judge(_joint(self._prior, weights, self._scores), settings, weights)
+
+    def nested_accuracy(self, settings: Settings, folds: int) -> float:
+        """The last trial's on its first folds, each under weights that never saw its rows."""
+        best = []
+        for k, (_, hidden) in enumerate(self.folds[:folds]):
+            others = self.folds[:k] + self.folds[k + 1 :]
+            inner = replace(self, folds=[(np.setdiff1d(s, hidden), held) for s, held in others])
+            weights = inner.try_naive_bayes(settings).weights
+            joint = _joint(self._prior, weights, self._scores[:, self._places[k]])
+            best.append(best_candidates(joint, 1)[:, 0] == self.truth[hidden])
+        return float(np.concatenate(best).mean())
+
+    def _rescore(self, kind: str, settings: Settings) -> None:
+        def score(fold: int) -> None:
+            seen, held, shares = self._split([blocks[c] for c in columns], *self.folds[fold])
+            for c, own, other in zip(columns, seen, held, strict=True):
+                if own.present.any():
+                    scores = self._scores[c, self._places[fold]]
+                    factor = Factor.train(kind, own, self.labels, shares, settings)
+                    scores[:] = score_block(factor, other)
+                    scores[:] = np.maximum(scores - scores.max(axis=1, keepdims=True), _HOPELESS)
 
         _, blocks = self.design.encode(settings)
-        scores = np.concatenate(run_all(score, self.folds), axis=1)
-        scores = np.maximum(scores - scores.max(axis=2, keepdims=True), _HOPELESS)
-        weights = _column_weights(self._prior, scores, self._answers, self._kinds)
-        return self._judge(self._prior + np.einsum("c,crt->rt", weights, scores), settings, weights)
+        columns = [c for c, other in enumerate(self._kinds) if other == kind]
+        run_all(score, range(len(self.folds)))
 
     def try_log_linear(self, settings: Settings) -> Trial:
         def score(fold: tuple[Offsets, Offsets]) -> Doubles:
@@ -172,17 +215,18 @@ class _Folds:
         return Trial(float((errors**2).sum()), float(accuracy), settings, weights)
 
 
-def one_hot(truth: Offsets, labels: int) -> Doubles:
-    """Shares that give each row to its label, and a row whose label is -1 to none."""
-    return (truth[:, None] == np.arange(labels)).astype(np.float64)
-
-
 def _hide_unseen(seen: Block, held: Block) -> tuple[Block, Block]:
     """Drop the features that only held-out rows have, as a real model would not know them."""
     if not sparse.issparse(seen.values):
         return seen, held
     known = np.flatnonzero(document_frequencies(seen.values))
+    if len(known) == seen.values.shape[1]:
+        return seen, held
     return Block(seen.values[:, known], seen.present), Block(held.values[:, known], held.present)
+
+
+def _joint(prior: Doubles, weights: Doubles, scores: Doubles) -> Doubles:
+    return prior + np.einsum("c,crt->rt", weights, scores)
 
 
 def _column_weights(prior: Doubles, scores: Doubles, answers: Offsets, kinds: list[str]) -> Doubles:
@@ -192,7 +236,7 @@ def _column_weights(prior: Doubles, scores: Doubles, answers: Offsets, kinds: li
     right = one_hot(answers, len(prior))
 
     def loss(logs: Doubles) -> tuple[float, Doubles]:
-        posteriors = normalize_scores(prior + np.einsum("c,crt->rt", np.exp(logs), scores))
+        posteriors = normalize_scores(_joint(prior, np.exp(logs), scores))
         slopes = np.einsum("crt,rt->c", scores, np.exp(posteriors) - right)
         return (logs**2).sum() / 2 - (posteriors * right).sum(), logs + slopes * np.exp(logs)
 

@@ -61,7 +61,7 @@ class Weighting:
             weighted.eliminate_zeros()
         return weighted
 
-    def after(self, earlier: "Weighting") -> "Weighting":
+    def after(self, earlier: Weighting) -> Weighting:
         """The terms that an earlier weighting knew keep their scales."""
         if self.scales is None or earlier.scales is None:
             return self

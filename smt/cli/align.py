@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -99,7 +99,7 @@ def align(as_json: bool, scores: bool, draw: int | None, **settings: Any) -> Non
         else:
             if number == 0:
                 _say_what_is_counted(text)
-            _print_blocks(text.printed())
+            sys.stdout.buffer.writelines(text.printed())
         sys.stdout.flush()
 
 
@@ -201,16 +201,16 @@ def symmetrize(forward: str, backward: str, heuristic: str, encoding: str) -> No
     from smt.aligner.pharaoh import format_links, paired_up, read_links
 
     one, other = paired_up(*(read_links(text, encoding) for text in _two_files(forward, backward)))
-    _print_blocks([format_links(symmetrize(one.links, other.links, heuristic))])
+    sys.stdout.buffer.write(format_links(symmetrize(one.links, other.links, heuristic)))
 
 
-def _aligned(**settings: Any) -> "AlignedText":
+def _aligned(**settings: Any) -> AlignedText:
     return next(_aligned_parts(as_arriving=False, **settings))
 
 
 def _aligned_parts(
     corpus: tuple[str, ...], save: str | None, model: str | None, as_arriving: bool, **settings: Any
-) -> Iterator["AlignedText"]:
+) -> Iterator[AlignedText]:
     """The text under a saved aligner, or under one that is trained on it."""
     from smt.aligner.aligner import Aligner
     from smt.base.storage import check_destination
@@ -227,7 +227,7 @@ def _aligned_parts(
     reading = {name: settings.pop(name) for name in _FOR_READING if name in settings}
     if model is not None:
         if unfit := [name for name in _FOR_TRAINING if name in settings] + ["save"] * bool(save):
-            raise click.UsageError(f"--{unfit[0].replace('_', '-')} is for training, not --model")
+            raise click.UsageError(f"--{unfit[0]} is for training, not --model")
         aligner = Aligner.load(model).using(**settings)
         if as_arriving and right is None and isinstance(left, io.BufferedIOBase):
             return aligner.align_arriving(left, **reading)
@@ -244,13 +244,13 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _two_files(one: str | None, other: str) -> tuple["Text", "Text"]:
+def _two_files(one: str, other: str) -> tuple[Text, Text]:
     if one == other == "-":
         raise click.UsageError("only one file can be -, for standard input")
     return options.file_or_stdin(one), options.file_or_stdin(other)
 
 
-def _say_what_is_counted(text: "AlignedText") -> None:
+def _say_what_is_counted(text: AlignedText) -> None:
     from smt.base.progress import log
 
     if not text.pipeline.source.orthography.pretokenized:
@@ -258,7 +258,3 @@ def _say_what_is_counted(text: "AlignedText") -> None:
             "The indices count smt's own tokens, which --json shows. "
             "To count the tokens between white space, give --pretokenized."
         )
-
-
-def _print_blocks(blocks: Iterable[bytes]) -> None:
-    sys.stdout.buffer.writelines(blocks)

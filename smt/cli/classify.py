@@ -128,7 +128,7 @@ def predict(model: str, file: Any, as_json: bool, explain: bool) -> None:
     classifier = load(model, ["classifier"])
     frame = classifier.read(file)
     if not as_json:
-        answers = classifier.explain(frame) if explain else classifier.predict(frame)
+        answers = classifier.explain(frame) if explain else classifier.predict(frame).tolist()
         options.print_lines(f"{answer}\n" if explain else str(answer) for answer in answers)
         return
     if explain:

@@ -124,18 +124,18 @@ def split(
     options.print_lines([shlex.join(map(str, command))])
 
 
-def _card(entry: "Entry") -> str:
+def _card(entry: Entry) -> str:
     rows = [entry.description, f"Credit: {entry.credit}", f"Licence: {entry.licence}"]
     title = f"{entry.name} ({', '.join(map(str, entry.languages))})"
     return "\n  ".join(map(str, filter(None, [title, *rows, entry.homepage])))
 
 
-def _as_json(entry: "Entry") -> str:
+def _as_json(entry: Entry) -> str:
     files = {name: file._asdict() for name, file in entry.files.items()}
     return options.json_line({**vars(entry), "files": files})
 
 
-def _train_command(entry: "Entry", folder: Path) -> str:
+def _train_command(entry: Entry, folder: Path) -> str:
     train, dev = (
         [folder / f"{part}.{code}" for code in entry.languages[:2]] for part in ("train", "dev")
     )

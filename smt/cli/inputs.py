@@ -39,7 +39,7 @@ def request(
     target_language: str | None,
     columns: tuple[str, str] | None,
     encoding: str,
-) -> "Request":
+) -> Request:
     """The options of `reading`, as the reader takes them."""
     from smt.formats.pairs import Request
 

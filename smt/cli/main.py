@@ -1,5 +1,7 @@
 """The `smt` command: its subcommands, and how errors reach the user."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -86,6 +88,7 @@ smt.add_command(corpus)
 def main() -> None:
     # Our threads do the parallel work. A BLAS pool would only slow NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Collecting all that Numba has loaded would take 0.1 s more.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

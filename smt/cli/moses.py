@@ -41,7 +41,8 @@ def export_model(model: str, output: str) -> None:
     """Write a translator as a Moses model.
 
     FOLDER gets moses.ini, a phrase table, a reordering table and an ARPA file, which Moses and
-    Moses2 score as smt does. Their input must be tokenised as the model's was, with XML escapes.
+    Moses2 score as smt does, but for the prior of word classes. Their input must be tokenised as
+    the model's was, with XML escapes.
 
     \b
     Example:

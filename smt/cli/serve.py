@@ -58,10 +58,9 @@ def serve(
 
     if not all(map(find_spec, _EXTRA)):
         raise MissingExtraError("smt serve", "serve")
-    if bare := [
-        origin for origin in origins if "://" not in origin and origin not in ("*", "null")
-    ]:
-        raise click.UsageError(f"give --allow-origin with its scheme, as in https://{bare[0]}")
+    for origin in origins:
+        if "://" not in origin and origin not in ("*", "null"):
+            raise click.UsageError(f"give --allow-origin with its scheme, as in https://{origin}")
     from smt.serve import server
     from smt.serve.guard import Access
 

@@ -38,6 +38,13 @@ from smt.cli import inputs, options
 )
 @click.option("--order", type=int, metavar="N", help="Of the prior.  [default: 5; classic 3]")
 @click.option(
+    "--word-classes",
+    default=128,
+    show_default=True,
+    metavar="N",
+    help="For a second prior, over classes of words. With 0 there is none, as in Moses.",
+)
+@click.option(
     "--ibm-model",
     metavar="NAME",
     help="For classic: count words, fertility and jumps from this model's links, such as model4.",

@@ -5,14 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from smt.base.arrays import Doubles, offsets_of
 from smt.explain.offers import LISTED, Offers
 from smt.explain.parts import Derivation, Rival, Step, Word
 from smt.lm.arpa_lines import LN_10
-from smt.lm.scoring import score_sentences
+from smt.lm.classes import CLASS_FEATURE
 from smt.model.hypothesis import Hypothesis
 from smt.options import ENTER, LEAVE, orientation
-from smt.text.corpus import Sentences
 from smt.text.vocabulary import END, RESERVED
 
 # The features that make up log P(x | t): of phrases, of words, and of a Moses table.
@@ -45,6 +43,8 @@ class Account:
                 strict=False,  # A Markov chain has no end mark.
             )
         ]
+        classes = self._model.classes
+        self._class_scores = classes.log_probabilities(guess.words) if classes else []
 
     def derivation(self, text: str, with_rivals: bool) -> Derivation:
         guess, names = self._guess, self._model.decoder.feature_names
@@ -52,7 +52,7 @@ class Account:
         if with_rivals:
             steps = [replace(step, rivals=self._rivals(k)) for k, step in enumerate(steps)]
         length = len(self._offers.words)
-        steps.append(self._scored(length, length, self._words[len(guess.words) :], []))
+        steps.append(self._scored(length, length, slice(len(guess.words), None), []))
         whole = {name: value for name, value in guess.features.items() if name not in names}
         features = dict(guess.features)
         return Derivation(text, guess.words, guess.links, guess.score, features, (*steps,), whole)
@@ -67,15 +67,15 @@ class Account:
             *self._turn(option, ENTER, k),
             *(self._turn(self._taken[k - 1], LEAVE, k) if k else ()),
         ]
-        scored = self._scored(step.start, step.end, self._words[step.first : step.last], terms)
+        scored = self._scored(step.start, step.end, slice(step.first, step.last), terms)
         rank = ranked.index(option) + 1
         return replace(scored, jump=jump, copied=step.copied, rank=rank, options=len(ranked))
 
-    def _scored(
-        self, start: int, end: int, words: list[Word], terms: list[tuple[str, float]]
-    ) -> Step:
-        features = dict.fromkeys(self._offers.weights, 0.0)
-        for name, value in [*terms, *(("prior", word.log_probability) for word in words)]:
+    def _scored(self, start: int, end: int, written: slice, terms: list[tuple[str, float]]) -> Step:
+        features, words = dict.fromkeys(self._offers.weights, 0.0), self._words[written]
+        priors = [("prior", word.log_probability) for word in words]
+        priors += [(CLASS_FEATURE, score) for score in self._class_scores[written]]
+        for name, value in terms + priors:
             features[name] += value
         weights, source = self._offers.weights, self._offers.source(start, end)
         likelihood = sum((features.get(name, 0.0) for name in likelihood_features(weights)), 0.0)
@@ -92,8 +92,10 @@ class Account:
         offers, own = self._offers, self._taken[k]
         others = [option for option in offers.ranked[self._spans[k]] if option != own]
         options = [own, *others[:_MOST_SWAPPED]]
+        derivations = np.tile(self._taken, (len(options), 1))
+        derivations[:, k] = options
         with np.errstate(invalid="ignore"):
-            priors = self._offers.weights["prior"] * self._log_priors(k, options)
+            priors = offers.prior_scores(derivations)
             totals = priors + [self._channel_score(k, option) for option in options]
         changes = (totals - totals[0]).tolist(), (priors - priors[0]).tolist()
         rivals = [
@@ -107,13 +109,3 @@ class Account:
         turns = [*self._turn(option, ENTER, k), *self._turn(option, LEAVE, k + 1)]
         weighted = sum(self._offers.weights[name] * value for name, value in turns)
         return self._offers.channel_scores[option] + weighted
-
-    def _log_priors(self, k: int, options: list[int]) -> Doubles:
-        step, prior = self._guess.steps[k], self._model.prior
-        ids = prior.vocabulary.ids(self._guess.words)
-        rows = [
-            np.concatenate([ids[: step.first], self._offers.prior_ids(option), ids[step.last :]])
-            for option in options
-        ]
-        sentences = Sentences(np.concatenate(rows), offsets_of(list(map(len, rows))))
-        return score_sentences(prior.arcs, sentences)

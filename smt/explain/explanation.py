@@ -1,5 +1,6 @@
 """Every reason for a line's translation."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
@@ -10,11 +11,12 @@ from smt.explain.display import plain
 from smt.explain.offers import Phrase
 from smt.explain.parts import SentenceExplanation, VerdictKind
 from smt.explain.sentences import Explainer, Inquiry
-from smt.explain.wording import read_sentences, share_out
+from smt.explain.wording import read_sentences, read_words, share_out
 from smt.lm.ngram import NgramModel
 from smt.model.paragraphs import best_combinations
 from smt.search.beam import TooLargeError
 from smt.text.lines import read_lines
+from smt.text.orthography import Orthography
 from smt.translate.passages import Reader, sentences_of
 from smt.translate.translation import assemble
 from smt.translate.translator import Translator
@@ -68,18 +70,14 @@ def explain(
     _require_short("the line", len(line), MAX_CHARACTERS, "characters")
     passages = Reader(translator.source, translator.glossary, is_message=False).passages(line)
     sentences = sentences_of(passages)
-    _require_short(
-        "the line", sum(len(sentence.words) for sentence in sentences), MAX_WORDS, "words"
-    )
+    _require_short("the line", sum(len(s.words) for s in sentences), MAX_WORDS, "words")
     explainer = Explainer(translator, translator.model.search.with_beam(beam))
     (guesses,) = best_combinations((explainer.decode(sentence, 1) for sentence in sentences), 1)
     inquiries = [Inquiry(explainer, *pair) for pair in zip(sentences, guesses, strict=True)]
-    mine = [None] * len(inquiries) if instead is None else _shares(instead, inquiries, translator)
-    parts = tuple(
-        inquiry.explanation(words) for inquiry, words in zip(inquiries, mine, strict=True)
-    )
-    kinds = {part.verdict.kind for part in parts if part.verdict}
     translation = assemble(passages, guesses, translator.target)
+    mine = _shares(instead, translation.text, inquiries, translator.target)
+    parts = tuple(map(Inquiry.explanation, inquiries, mine, strict=True))
+    kinds = {part.verdict.kind for part in parts if part.verdict}
     answer = translator.translate(line, beam=beam) if translator.uses_memory else translation
     return Explanation(
         source=line,
@@ -100,13 +98,20 @@ explain_translation = explain
 """Its name in the public API, where `smt.explain` is this package."""
 
 
-def _shares(instead: str, inquiries: list[Inquiry], translator: Translator) -> list[Phrase]:
+def _shares(
+    instead: str | None, own: str, inquiries: list[Inquiry], target: Orthography
+) -> Sequence[Phrase | None]:
+    """The user's words for each sentence of a line whose `own` translation is given."""
+    if instead is None:
+        return [None] * len(inquiries)
     (text,) = read_lines([instead])
     _require_short("your translation", len(text), MAX_CHARACTERS, "characters")
-    sentences = read_sentences(text, translator.target)
+    sentences = read_sentences(text, target)
     if not (sentences and inquiries):
         raise InputError("to compare translations, both the source and yours must have words")
     _require_short("your translation", sum(map(len, sentences)), MAX_WORDS, "words")
+    if text.strip() == own.strip():  # Its full stops need not fall where its sentences meet.
+        return [read_words(inquiry.chosen.text, target) for inquiry in inquiries]
     chosen = [inquiry.chosen.words for inquiry in inquiries]
     return share_out(sentences, chosen, [inquiry.offers.hidden_words() for inquiry in inquiries])
 

@@ -36,6 +36,9 @@ def _translator(record: Record) -> Record:
         "target": _side(record["target"]),
         "training": record["training"],
         "prior": _prior(record["prior"]),
+        "word_classes": _words(record["classes"]["model"]["vocabulary"])
+        if "classes" in record
+        else 0,
         "channel": {
             "words": _words(channel["observed"]),
             "phrases": len(channel["firsts"]),

@@ -1,7 +1,7 @@
 """Forced decoding: the usual search, under a prior that allows one sentence and no other.
 
-The real prior gives every derivation of that sentence the same score, so the best derivation
-under this prior is the best under the real one too.
+Each real prior gives every derivation of that sentence the same score, so the best derivation
+under this prior is the best under the real ones too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 
 from smt.explain.accounts import weigh
 from smt.explain.offers import Offers, Phrase
+from smt.lm.classes import CLASS_FEATURE
 from smt.lm.table import TablePrior
 from smt.model.hypothesis import Hypothesis
 from smt.model.noisy_channel import NoisyChannel
@@ -61,16 +62,14 @@ def force(offers: Offers, words: Phrase, reordering: Reordering | None = None) -
     """The best derivation of `words` from any of the options, not yet scored by the prior."""
     options, channel = offers.options, offers.model.channel
     # Ruling out the options that cannot fit leaves the whole beam to those that can.
-    features, usable = (
-        np.full_like(options.features, -np.inf),
-        [f.option for f in fits(offers, words)],
-    )
+    usable = [fit.option for fit in fits(offers, words)]
+    features = np.full_like(options.features, -np.inf)
     features[usable] = options.features[usable]
     proposals = offers.proposals._replace(options=options._replace(features=features))
     model = NoisyChannel(
         TablePrior({words: 1.0}),
         _FixedChannel(channel.feature_names, reordering or channel.reordering, proposals),
-        weights=offers.weights | {"prior": 1.0},
+        weights={name: w for name, w in offers.weights.items() if name not in offers.readings},
         search=BeamSearch(widest_beam(len(offers.words)), MAX_BEAM),
     )
     return next(iter(model.nbest(offers.words, 1)), None)
@@ -79,6 +78,8 @@ def force(offers: Offers, words: Phrase, reordering: Reordering | None = None) -
 def score_forced(model: NoisyChannel, offers: Offers, guess: Hypothesis) -> Hypothesis:
     """A forced derivation, with the features and score that `model` itself would give it."""
     features = {**guess.features, "prior": model.prior.log_probability(guess.words)}
+    if model.classes:
+        features[CLASS_FEATURE] = sum(model.classes.log_probabilities(guess.words))
     if model.rescorer:
         features |= model.rescorer.features(offers.words, offers.proposals, guess.words)
     return replace(guess, features=features, score=weigh(features, model.weights))

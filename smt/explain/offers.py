@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Ids
+from smt.base.arrays import Array, Doubles, take_rows
 from smt.explain.parts import SpanOptions
 from smt.lm.scoring import score_sentences
 from smt.model.hypothesis import Hypothesis
@@ -35,15 +35,16 @@ class Offers:
     ) -> None:
         self.model, self.words, self.surfaces = model, words, surfaces
         self.weights = {name: weights[name] for name in model.decoder.feature_names}
-        self.proposals, self._prior_ids, _ = model.decoder.prepare([words])
+        self.proposals, self.readings, _ = model.decoder.prepare([words])
         self.options = options = self.proposals.options
         hidden = spell(self.proposals, options.hidden)
         self.phrases = [tuple(hidden[a:b]) for a, b in pairwise(options.offsets.tolist())]
-        alone = Sentences(self._prior_ids, options.offsets)
-        priors = score_sentences(model.prior.arcs, alone, start=False, end=False)
         self.channel_scores = self._channel_scores(weights)
-        priors[priors == -np.inf] = 0  # As in the search: context may yet make it possible.
-        self._estimates = self._channel_scores(model.weights) + model.weights["prior"] * priors
+        self._estimates = self._channel_scores(model.weights)
+        for name, (arcs, ids) in self.readings.items():
+            alone = score_sentences(arcs, Sentences(ids, options.offsets), start=False, end=False)
+            alone[alone == -np.inf] = 0  # As in the search: context may yet make it possible.
+            self._estimates += model.weights[name] * alone
         spans = zip(*(column.tolist() for column in self.proposals.spans[2:]), strict=True)
         self.ranked: dict[Span, list[int]] = {(a, b): self._rank(g) for a, b, g in sorted(spans)}
         """Each span's possible options, in the order in which the search tries them."""
@@ -51,8 +52,15 @@ class Offers:
     def source(self, start: int, end: int) -> str:
         return " ".join(self.surfaces[start:end])
 
-    def prior_ids(self, option: int) -> Ids:
-        return self._prior_ids[self.options.offsets[option] : self.options.offsets[option + 1]]
+    def prior_scores(self, derivations: Array) -> Doubles:
+        """The weighted sum of the priors for each row of options, [derivation, step]."""
+        tokens, offsets = take_rows(self.options.offsets, derivations.ravel())
+        offsets = offsets[:: derivations.shape[1]].copy()
+        scores = [
+            self.weights[name] * score_sentences(arcs, Sentences(ids[tokens], offsets))
+            for name, (arcs, ids) in self.readings.items()
+        ]
+        return np.sum(scores, axis=0)
 
     def hidden_words(self) -> set[str]:
         return {word for row in self.ranked.values() for o in row for word in self.phrases[o]}

@@ -25,7 +25,7 @@ def _render(template: str, **values: Any) -> str:
 
 
 @cache
-def _environment() -> "jinja2.Environment":
+def _environment() -> jinja2.Environment:
     import jinja2
 
     environment = jinja2.Environment(
@@ -44,7 +44,7 @@ def _environment() -> "jinja2.Environment":
 
 def _link_grid(
     source: Sequence[str], target: Sequence[str], links: Iterable[tuple[int, int]]
-) -> "Markup":
+) -> Markup:
     """`draw_grid` escapes its labels itself."""
     from markupsafe import Markup
 

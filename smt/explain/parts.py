@@ -92,7 +92,14 @@ class Contrast:
     change: float
     by_feature: dict[str, float]  # These add up to `change`; the largest come first.
     places: tuple[Place, ...]
-    elsewhere: float  # What the places leave of `change`: word order, context and segmentation.
+    elsewhere: float  # What the places leave of `change`.
+
+    @property
+    def remainders(self) -> dict[str, float]:
+        """`elsewhere` by its causes, where they are large enough to show."""
+        whole = sum(self.by_feature.get(name, 0.0) for name in self.derivation.whole_sentence)
+        parts = {"order and context": self.elsewhere - whole, "whole-sentence features": whole}
+        return {name: change for name, change in parts.items() if round(change, 2)}
 
 
 @dataclass(frozen=True)

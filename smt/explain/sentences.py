@@ -35,14 +35,14 @@ class Explainer:
         self._constrained = ConstrainedSearch(self.model, self._is_raw, bool(translator.glossary))
         self._channel = PinnedChannel(self.model.channel, self._is_raw)
         self._drafting = self.model.drafting
-        self._free = self._drafting.with_channel(self._channel)
+        self._free = self._drafting.with_parts(channel=self._channel)
 
     def decode(self, sentence: Sentence, n: int, beam: int | None = None) -> list[Hypothesis]:
         return next(self._constrained.decode_all([sentence], n, self.search.with_beam(beam)))
 
     def decode_freely(self, sentence: Sentence) -> list[Hypothesis]:
         """What the search finds before the rules on placeholders and brackets are applied."""
-        model = self.model.with_channel(self._channel)
+        model = self.model.with_parts(channel=self._channel)
         return next(model.decode_all([sentence.words], _POOL, self.search))
 
     def offers(self, sentence: Sentence) -> Offers:
@@ -51,7 +51,7 @@ class Explainer:
     def last_resort(self, sentence: Sentence) -> Offers:
         """The options of the search that keeps placeholders in order by reordering nothing."""
         words = with_placeholders_forced(sentence)
-        still = self._drafting.with_channel(replace(self._channel, monotone=True))
+        still = self._drafting.with_parts(channel=replace(self._channel, monotone=True))
         return Offers(still, self.model.weights, words, sentence.segment.surfaces)
 
 

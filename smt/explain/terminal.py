@@ -16,7 +16,7 @@ _STEPS_ACROSS = 8
 _RIVALS, _FEATURES = 3, 3
 
 
-def explanation_lines(explanation: "Explanation") -> Iterator[str]:
+def explanation_lines(explanation: Explanation) -> Iterator[str]:
     e = explanation
     facts = {"Source": e.source, "Translation": e.text, "Score": number(e.score)}
     facts |= {"Yours": e.instead} if e.instead else {}
@@ -48,7 +48,8 @@ def _sections(
     chosen, verdict = sentence.chosen, sentence.verdict
     yield "Steps ([n] is the n-gram order that a word matched)", _steps(chosen, weights)
     yield "Features, each times its weight", _features(chosen, weights)
-    yield "Rival options, and the change in score if put in place", _rivals(chosen)
+    caveat = ", before whole-sentence features" if chosen.whole_sentence else ""
+    yield f"Rival options, and the change in score if put in place{caveat}", _rivals(chosen)
     yield "Runners-up", (line for c in sentence.runners_up for line in _runner_up(c))
     if verdict and verdict.contrast:
         mine = verdict.contrast
@@ -65,9 +66,8 @@ def _steps(derivation: Derivation, weights: Mapping[str, float]) -> Iterator[str
     totals = list(accumulate(step.score for step in derivation.steps))
     for k, (step, total) in enumerate(zip(derivation.steps, totals, strict=True), 1):
         words = str(k), step.source, f"{step.jump:+}" if step.jump else "", _matched(step)
-        rows.append(
-            (*words, *map(number, (step.log_likelihood, step.log_prior, step.score, total)))
-        )
+        figures = step.log_likelihood, step.log_prior, step.score, total
+        rows.append((*words, *map(number, figures)))
     for name, value in derivation.whole_sentence.items():
         totals.append(totals[-1] + (score := weights[name] * value))
         rows.append(("", "(whole sentence)", "", name, "", "", number(score), number(totals[-1])))
@@ -117,8 +117,8 @@ def _places(other: Contrast) -> Iterator[str]:
     for place in other.places:
         words = f"{or_nothing(place.other)} in place of {or_nothing(place.chosen)}"
         yield f"at {place.source}: {words} {signed(place.change)}"
-    if round(other.elsewhere, 2):
-        yield f"in order and context {signed(other.elsewhere)}"
+    for name, change in other.remainders.items():
+        yield f"in {name} {signed(change)}"
 
 
 def _against(mine: Contrast, chosen: Derivation, weights: Mapping[str, float]) -> Iterator[str]:

@@ -61,9 +61,8 @@ def spellings(words: Phrase, offers: Offers, target: Orthography) -> Iterator[Ph
     copies = {w for option in np.flatnonzero(offers.options.copied) for w in offers.phrases[option]}
     words = _recased(words, offered, copies)
     if target.sentence_gap:
-        yield _recut(
-            words, offered, copies
-        )  # The source's rules cut them: German keeps "ca." whole.
+        # The source's rules cut the copies: German keeps "ca." whole.
+        yield _recut(words, offered, copies)
     else:
         yield _recut(words, offered, offered)
         yield _recut(("".join(words),), offered, offered)

@@ -28,10 +28,9 @@ def open_po(path: str, encoding: str) -> Any:
         raise MissingExtraError("Reading PO files", "formats") from error
     text = "".join(f"{line.strip()}\n" for line in _po_lines(path, encoding))
     try:
-        store = pofile.parsestring(re.sub(_CHARSET, r"\1UTF-8", text, count=1).encode())
+        return pofile.parsestring(re.sub(_CHARSET, r"\1UTF-8", text, count=1).encode())
     except (ValueError, IndexError) as error:
         raise InputError(f"{path} is not a sound PO file: {str(error)[:200]}") from error
-    return store
 
 
 def read_mo(path: str, request: Request) -> Bitext:
@@ -83,7 +82,7 @@ def _singular_form(plural_forms: str) -> int:
     rule = re.search(r"plural *=([^;]+)", plural_forms)
     try:
         return gettext.c2py(rule[1].strip())(1) if rule else 0
-    except (ValueError, ArithmeticError):  # A template's rule is the word EXPRESSION.
+    except ValueError, ArithmeticError:  # A template's rule is the word EXPRESSION.
         return 0
 
 

@@ -10,11 +10,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from smt.base.errors import InputError, MissingExtraError
+from smt.base.errors import InputError
 from smt.formats.filling import Filled, Filler
-from smt.formats.markup import Element, name_of
+from smt.formats.markup import Element, name_of, whole_tree
 from smt.formats.xliff import child_of, is_for_translation, languages_of
-from smt.text.lines import read_whole
 
 MAX_XLIFF_BYTES = 256_000_000
 
@@ -40,7 +39,7 @@ class _Gap(NamedTuple):
 
 
 def fill_xliff(path: str, encoding: str, filler: Filler) -> Filled:
-    root = _parse(path, encoding)
+    root = whole_tree(path, encoding, "xliff", MAX_XLIFF_BYTES)
     gaps: list[_Gap] = []
     for unit in filter(is_for_translation, root.iter("{*}trans-unit", "{*}unit")):
         filler.check(path, *languages_of(unit))
@@ -50,30 +49,6 @@ def fill_xliff(path: str, encoding: str, filler: Filler) -> Filled:
         _build(target, text if _is_well_nested(text, gap) else gap.text, gap.inline)
         _mark(gap.segment, target, filler.target_language, path)
     return Filled(_serialize(root), len(gaps))
-
-
-def _parse(path: str, encoding: str) -> Element:
-    try:
-        from lxml import etree
-    except ImportError as error:
-        raise MissingExtraError("Filling XLIFF files", "formats") from error
-    content = read_whole(path, MAX_XLIFF_BYTES)
-    is_declared = encoding == "utf-8" or b"encoding" in content[:200].replace(b"\0", b"")
-    try:
-        parser = etree.XMLParser(
-            encoding=None if is_declared else encoding,
-            resolve_entities="internal",
-            no_network=True,
-            strip_cdata=False,
-        )
-        root = etree.fromstring(content.lstrip(b" \t\r\n"), parser)
-    except (etree.XMLSyntaxError, LookupError) as error:
-        raise InputError(
-            f"{path} is not sound XML: {' '.join(str(error).split())[:200]}"
-        ) from error
-    if name_of(root) != "xliff":
-        raise InputError(f"{path} is not XLIFF: its root element is <{name_of(root)[:40]}>")
-    return root
 
 
 def _serialize(root: Element) -> bytes:
@@ -121,16 +96,16 @@ def _flatten(element: Element, inline: list[Inline]) -> str:
         if child in partners:
             numbers[partners[child]] = k
             text += f"<smt:{k}>"
-        elif (
-            name in _HOLDERS
-            and child.get("translate") != "no"
-            and child.get("mtype") != "protected"
-        ):
+        elif name in _HOLDERS and not _is_protected(child):
             text += f"<smt:{k}>{_flatten(child, inline)}</smt:{k}>"
         else:
             text += f"<smt:{k} >" if name in (*_ENDS, *_ENDS.values(), "it") else f"<smt:{k}/>"
         text += child.tail or ""
     return text
+
+
+def _is_protected(element: Element) -> bool:
+    return element.get("translate") == "no" or element.get("mtype") == "protected"
 
 
 def _paired_codes(element: Element) -> dict[Element, Element]:
@@ -139,12 +114,13 @@ def _paired_codes(element: Element) -> dict[Element, Element]:
     for child in element:
         if _name(child) in _ENDS:
             unclosed.append(child)
-        elif unclosed and (_ENDS[_name(unclosed[-1])], _key(unclosed[-1])) == (
-            _name(child),
-            _key(child),
-        ):
+        elif unclosed and _is_end_of(unclosed[-1], child):
             partners[unclosed.pop()] = child
     return partners
+
+
+def _is_end_of(start: Element, code: Element) -> bool:
+    return _name(code) == _ENDS[_name(start)] and _key(code) == _key(start)
 
 
 def _name(node: Element) -> str:
@@ -172,10 +148,8 @@ def _new_target(gap: _Gap) -> Element:
         return target
     target = gap.source.makeelement(gap.source.tag.removesuffix(name_of(gap.source)) + "target")
     before = gap.source.getprevious()
-    target.tail, gap.source.tail = (
-        gap.source.tail,
-        gap.segment.text if before is None else before.tail,
-    )
+    target.tail = gap.source.tail
+    gap.source.tail = gap.segment.text if before is None else before.tail  # The same indentation.
     if gap.source.get(_SPACE):
         target.set(_SPACE, gap.source.get(_SPACE))
     gap.segment.insert(gap.segment.index(gap.source) + 1, target)
@@ -200,9 +174,8 @@ def _build(target: Element, text: str, inline: list[Inline]) -> None:
 
 def _mark(segment: Element, target: Element, language: str | None, path: str) -> None:
     if name_of(segment) == "trans-unit":
-        target.attrib.update(
-            {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
-        )
+        target.set("state", "needs-review-translation")
+        target.set("state-qualifier", "mt-suggestion")
         if segment.get("approved"):
             segment.set("approved", "no")
         above, attribute = next(segment.iterancestors("{*}file"), segment), "target-language"

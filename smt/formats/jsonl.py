@@ -53,7 +53,7 @@ def _records(lines: Iterable[str], name: str) -> Iterator[_Record]:
             continue
         try:
             value = json.loads(line, strict=False)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = None
         if isinstance(value, list) and all(isinstance(item, str | None) for item in value):
             value = {str(k): item for k, item in enumerate(value, 1)}

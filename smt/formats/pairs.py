@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import batched
 from typing import Self
 
 from smt.base.errors import InputError
@@ -38,8 +38,7 @@ class Bitext:
 
     def add(self, pairs: Iterable[Pair]) -> Self:
         """A line break inside a segment becomes a space, so a pair is always one line a side."""
-        pairs = iter(pairs)
-        while batch := list(islice(pairs, _BATCH_PAIRS)):
+        for batch in batched(pairs, _BATCH_PAIRS, strict=False):
             for k, side in enumerate(self.sides):
                 side.extend([self._as_line(pair[k]) for pair in batch])
         return self
@@ -48,12 +47,12 @@ class Bitext:
         """Only the pairs with text on both sides; the others are counted."""
         return self.add(filter(self._is_translated, pairs))
 
-    def extend(self, other: "Bitext") -> None:
+    def extend(self, other: Bitext) -> None:
         for ours, theirs in zip(self.sides, other.sides, strict=True):
             ours.append(theirs)
         self.skipped.update(other.skipped)
 
-    def swapped(self) -> "Bitext":
+    def swapped(self) -> Bitext:
         return Bitext(self.name, self.languages[::-1], self.target, self.source, self.skipped)
 
     @property

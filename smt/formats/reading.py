@@ -183,8 +183,8 @@ def _merged(texts: list[Bitext], wanted: Languages) -> Bitext:
 
 def _turned(text: Bitext, languages: Languages) -> Bitext:
     """The other way round, if that is how it matches the languages."""
-    is_crossed = any(map(is_same_language, text.languages, languages[::-1]))
-    is_straight = any(map(is_same_language, text.languages, languages))
+    is_crossed = any(map(is_same_language, text.languages, languages[::-1], strict=False))
+    is_straight = any(map(is_same_language, text.languages, languages, strict=False))
     return text.swapped() if is_crossed and not is_straight else text
 
 

@@ -8,11 +8,11 @@ from smt.base.progress import log
 from smt.formats.fields import Choice, choose_fields
 from smt.formats.pairs import Bitext, Pair, Request, language_in
 from smt.text.cells import is_number, name_key
-from smt.text.table import Row, find_column, list_names, read_rows
+from smt.text.rows import SAMPLE_ROWS, Row, read_rows
+from smt.text.table import find_column, list_names
 
 _TOP_ROWS = 20
 _PREAMBLE_ROWS = 8
-_SAMPLE_ROWS = 200
 
 
 def read_pair_table(lines: Iterable[str], name: str, request: Request) -> Bitext:
@@ -32,7 +32,7 @@ def read_pair_table(lines: Iterable[str], name: str, request: Request) -> Bitext
         width = len(rows[header].cells)
     if body and body[0] is not rows[0]:
         log.info("%s: the pairs start on line %d", name, body[0].line)
-    choice = choice or _first_text_columns(body[:_SAMPLE_ROWS], max(width, 2), name)
+    choice = choice or _first_text_columns(body[:SAMPLE_ROWS], max(width, 2), name)
     # A stray tab is rare, and a note in a later column common; with commas it is the reverse.
     is_strict = separator != "\t" or (not request.columns and (header is not None or width <= 2))
     return Bitext(name, choice.languages).add(_pairs(body, choice, width, is_strict, name))
@@ -40,7 +40,7 @@ def read_pair_table(lines: Iterable[str], name: str, request: Request) -> Bitext
 
 def _find_header(rows: list[Row], name: str, request: Request) -> tuple[Choice | None, int | None]:
     """The columns, if they are named or asked for, and the header's row, if there is one."""
-    width = max(len(row.cells) for row in rows[:_SAMPLE_ROWS])
+    width = max(len(row.cells) for row in rows[:SAMPLE_ROWS])
     named = {name_key(c) for c in map(str, request.columns or ()) if not c.isdecimal()}
     for k in _top(rows):
         row = rows[k]
@@ -60,7 +60,7 @@ def _find_header(rows: list[Row], name: str, request: Request) -> tuple[Choice |
 def _top(rows: list[Row]) -> list[int]:
     """The rows that may be a header: down to the first full one, or the first after a preamble."""
     top = rows[:_TOP_ROWS]
-    usual = Counter(map(_filled, rows[:_SAMPLE_ROWS])).most_common(1)[0][0]
+    usual = Counter(map(_filled, rows[:SAMPLE_ROWS])).most_common(1)[0][0]
     full = next((k for k, row in enumerate(top) if _filled(row) >= max(usual, 2)), 0)
     apart = (k for k in range(1, len(top[:_PREAMBLE_ROWS])) if top[k].line > top[k - 1].line + 1)
     return [*range(full + 1), *(k for k in apart if k > full)]
@@ -70,7 +70,7 @@ def _is_word(head: Row, rows: list[Row], column: int) -> bool:
     """`is` and `est` are language codes too, but a column's name does not recur in its text."""
     word = head.cells[column].strip().lower()
     cells = (
-        row.cells[column : column + 1] for row in rows[:_SAMPLE_ROWS] if row.cells != head.cells
+        row.cells[column : column + 1] for row in rows[:SAMPLE_ROWS] if row.cells != head.cells
     )
     return len(word) <= 3 and any(word in "".join(cell).lower().split() for cell in cells)
 

@@ -41,9 +41,8 @@ def _pairs_of(unit: Element) -> Iterator[Pair | None]:
         if translation.strip() and _is_unfinished(segment, target):
             yield None
         else:
-            yield from _sentences(child_of(segment, "seg-source"), target) or [
-                (text_of(source), translation)
-            ]
+            sentences = _sentences(child_of(segment, "seg-source"), target)
+            yield from sentences or [(text_of(source), translation)]
 
 
 def _is_unfinished(segment: Element, target: Element) -> bool:

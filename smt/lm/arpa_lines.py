@@ -2,7 +2,8 @@
 
 log₁₀ P(w | h)   TAB   h w   [ TAB   log₁₀ γ(hw) ]
 
-−99 stands for the logarithm of zero. In the arrays, logarithms are natural.
+−99 stands for the logarithm of zero. In the arrays, logarithms are natural, and as in KenLM a
+word that is read is known by its *key*, a 64-bit hash.
 """
 
 import math
@@ -10,12 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Bytes, Floats, Ids
+from smt.base.arrays import Array, Bytes, Floats, Ids
+from smt.base.bits import home_slot, mix, next_slot
 from smt.base.jit import kernel, step
 from smt.lm.decimals import MAX_WIDTH, read_number, write_number
 from smt.text.interning import Spans
 
 LN_10 = math.log(10)
+UNLISTED = -1
 FAULTS = (
     "",
     "expected a log probability first, which is a number no greater than 0",
@@ -27,43 +30,69 @@ _FINE, _BAD_PROBABILITY, _TOO_FEW_WORDS, _BAD_BACKOFF = range(len(FAULTS))
 _LOG_ZERO = -99.0
 _ROUNDING = 1e-5
 _LARGEST_BACKOFF = 1e9
+_KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _SPACE, _TAB, _NEWLINE, _RETURN = b" \t\n\r"
 
 
 class Entries(NamedTuple):
-    words: Spans  # n for each entry
+    keys: Array  # (entries, n)
+    last_words: Spans
     log_probabilities: Floats
     log_backoffs: Floats
     lines: Ids  # Counted from 0. Blank lines have no entry.
 
 
+class Lexicon(NamedTuple):
+    """A hash table from keys to ids."""
+
+    keys: Array
+    ids: Ids  # UNLISTED in an empty slot.
+
+
 @kernel
 def parse_entries(text: Bytes, lines: int, n: int) -> tuple[Entries, int]:
     """The n-grams on LF-terminated lines, and an index of FAULTS. A faulty entry is the last."""
-    starts, ends = np.empty(lines * n, np.int64), np.empty(lines * n, np.int64)
+    keys, numbers = np.empty((lines, n), np.uint64), np.empty(lines, np.int32)
+    starts, ends = np.empty(lines, np.int64), np.empty(lines, np.int64)
     scores, backoffs = np.empty(lines, np.float32), np.empty(lines, np.float32)
-    numbers = np.empty(lines, np.int32)
     count, at, fault = 0, 0, _FINE
     for line in range(lines):
-        start, at = _next_field(text, at)
+        start, at, _ = _next_field(text, at)
         if start < at:
             score = read_number(text, start, at)
-            for k in range(count * n, count * n + n):
-                start, at = _next_field(text, at)
-                starts[k], ends[k] = start, at
+            for k in range(n):
+                start, at, keys[count, k] = _next_field(text, at)
+            starts[count], ends[count], numbers[count] = start, at, line
             has_words = start < at
-            start, at = _next_field(text, at)
+            start, at, _ = _next_field(text, at)
             backoff = read_number(text, start, at) if start < at else 0.0
-            start, at = _next_field(text, at)
+            start, at, _ = _next_field(text, at)
             scores[count], backoffs[count] = _natural(min(score, 0.0)), _natural(backoff)
-            numbers[count] = line
             count += 1
             fault = _fault(score, has_words, backoff, start < at)
             if fault:
                 break
         at += 1
-    words = Spans(text, starts[: count * n], ends[: count * n])
-    return Entries(words, scores[:count], backoffs[:count], numbers[:count]), fault
+    words = Spans(text, starts[:count], ends[:count])
+    return Entries(keys[:count], words, scores[:count], backoffs[:count], numbers[:count]), fault
+
+
+@kernel
+def index_keys(keys: Array, ids: Ids) -> Lexicon:
+    size = 4 * len(keys) + 1
+    lexicon = Lexicon(np.zeros(size, np.uint64), np.full(size, UNLISTED, np.int32))
+    for k in range(len(keys)):
+        slot = _slot_of(lexicon, keys[k])
+        lexicon.keys[slot], lexicon.ids[slot] = keys[k], ids[k]
+    return lexicon
+
+
+@kernel
+def find_keys(lexicon: Lexicon, keys: Array) -> Ids:
+    ids = np.empty(len(keys), np.int32)
+    for k in range(len(keys)):
+        ids[k] = lexicon.ids[_slot_of(lexicon, keys[k])]
+    return ids
 
 
 @kernel
@@ -87,14 +116,23 @@ def format_entries(rows: Ids, scores: Floats, backoffs: Floats, spellings: Spans
 
 
 @step
-def _next_field(text: Bytes, at: int) -> tuple[int, int]:
-    """Where the next field starts and ends. At the end of the line it is empty."""
+def _slot_of(lexicon: Lexicon, key: np.uint64) -> int:
+    slot = home_slot(mix(0, key), len(lexicon.keys))
+    while lexicon.keys[slot] != key and lexicon.ids[slot] != UNLISTED:
+        slot = next_slot(slot, len(lexicon.keys))
+    return slot
+
+
+@step
+def _next_field(text: Bytes, at: int) -> tuple[int, int, np.uint64]:
+    """Where the next field starts and ends, and its key. At the end of the line it is empty."""
     while is_blank(text[at]):
         at += 1
-    start = at
+    start, key = at, _KEY_FACTOR
     while text[at] > _SPACE or not (text[at] == _NEWLINE or is_blank(text[at])):
+        key = (key ^ (key >> np.uint64(32)) ^ np.uint64(text[at])) * _KEY_FACTOR
         at += 1
-    return start, at
+    return start, at, key
 
 
 @step

@@ -18,8 +18,9 @@ from smt.lm.listing import Listing, list_ngrams
 from smt.text.interning import Spans
 from smt.text.vocabulary import FIRST_WORD, RESERVED, Vocabulary, spans_of
 
+ONE_FIELD = re.compile(r"[^ \t\n\r\v\f]+")
+
 _PIECE = 1 << 16
-_ONE_FIELD = re.compile(r"[^ \t\n\r\v\f]+")
 
 
 def write_arpa(
@@ -43,7 +44,7 @@ def _spellings(vocabulary: Vocabulary, rewrite: Rewrite | None) -> Spans:
     words = vocabulary.words[FIRST_WORD:]
     words = respell(words, rewrite) if rewrite else words
     for word in words:
-        if not _ONE_FIELD.fullmatch(word):
+        if not ONE_FIELD.fullmatch(word):
             raise InputError(f"ARPA cannot hold the word {word!r}: it is empty or has white space")
     escaped = (f"\\{word}" if LOOKS_LIKE_MARK.fullmatch(word) else word for word in words)
     return spans_of([*RESERVED, *escaped])

@@ -1,5 +1,5 @@
-"""How much memory training a language model needs. The model is built whole, so mostly that is
-its n-grams. The constants are measured; `scale.memory_needs` in the benchmarks checks them."""
+"""How much memory training a language model needs. Mostly that is its n-grams, which are all
+counted at once. The constants are measured; `scale.memory_needs` in the benchmarks checks them."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,8 +10,11 @@ from smt.base.jit import kernel
 from smt.base.sketch import Sketch, note
 from smt.text.corpus import Corpus, Sentences
 
+MOST_IN_MEMORY = 10_000_000  # N-grams. The arcs of a larger model are written to the disk.
+
 _TOKEN = 10  # Bytes while counting.
-_COUNTED, _BUILT = 22, 36  # For each n-gram, while counting and while the arcs are laid out.
+_COUNTED = 13  # For each n-gram, while counting.
+_BUILT, _WRITTEN = 38, 23  # For each, while its arcs are laid out in memory or on the disk.
 _ARCS = 22  # For each n-gram of the finished model.
 _THREAD = 40 * MB
 _TEXT = 4.5  # Bytes of text for each word. Most languages take more.
@@ -29,7 +32,8 @@ def ngram_count(corpus: Corpus, order: int, is_close: bool) -> float:
 
 
 def need_for(tokens: float, ngrams: float) -> Need:
-    return Need(max(_TOKEN * tokens + _COUNTED * ngrams, _BUILT * ngrams), _THREAD)
+    counting = _TOKEN * tokens + _COUNTED * ngrams
+    return Need(max(counting, _BUILT * min(ngrams, MOST_IN_MEMORY), _WRITTEN * ngrams), _THREAD)
 
 
 def model_bytes(ngrams: float) -> float:

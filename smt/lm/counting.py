@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt.base import shards
-from smt.base.arrays import Ids, Offsets, even_cuts, offsets_of
+from smt.base import budget, shards
+from smt.base.arrays import Ids, even_cuts
 from smt.base.bits import prefetch
 from smt.base.errors import InputError
 from smt.base.grouping import group_by
@@ -22,23 +22,17 @@ from smt.text.vocabulary import END, START
 
 MAX_TOKENS = 2**31 - 1
 
-_PIECE = 1 << 18
+_PIECE = 1 << 16
 _AHEAD = 24
+_BOUNDARY = -1  # In place of each start mark, which extends nothing.
 
 
-class Ngrams(NamedTuple):
-    """The n-grams of one order. A unigram's id is its word's, and its context is the empty one.
+class Counted(NamedTuple):
+    """The n-grams of one order, as in `Ngrams`. Each one's last word is that of its suffix."""
 
-    Those that extend context h, an n-gram of the order below, are `offsets[h]:offsets[h + 1]`.
-    """
-
-    offsets: Offsets
-    words: Ids  # The last word.
-    suffixes: Ids  # The id, in the order below, of the n-gram without its first word.
-
-    @classmethod
-    def unigrams(cls, size: int) -> "Ngrams":
-        return cls(offsets_of([size]), np.arange(size, dtype=np.int32), np.zeros(size, np.int32))
+    offsets: Ids
+    suffixes: Ids
+    counts: Ids
 
 
 class _Places(NamedTuple):
@@ -57,38 +51,38 @@ def with_marks(sentences: Sentences) -> Ids:
     return _with_marks(sentences)
 
 
-def count_ngrams(text: Ids, words: int, order: int) -> tuple[list[Ngrams], list[Ids]]:
-    """The n-grams of each order up to `order` in a text with marks, and their counts.
-
-    The text is used up.
-    """
+def count_ngrams(text: Ids, words: int, order: int) -> list[Counted]:
+    """The n-grams of each order up to `order` in a text with marks. The text is used up."""
     ends, offsets = group_by(text, words)
+    text[ends[offsets[START] : offsets[START + 1]]] = _BOUNDARY
     places = _Places(text, ends, offsets[:-1].astype(np.int32), np.diff(offsets).astype(np.int32))
-    levels, counts = [Ngrams.unigrams(words)], [places.counts]
+    levels = [Counted(np.array([0, words], np.int32), np.zeros(words, np.int32), places.counts)]
     for n in range(2, order + 1):
-        level, places = _next_order(places, levels[-1], words)
+        budget.return_freed_memory(order * text.nbytes)
+        level, starts = _next_order(places, levels[-1], words, is_last=n == order)
         levels.append(level)
-        counts.append(places.counts)
         if n < order:
+            places = _Places(text, ends, starts, level.counts)
             _overwrite_text(places)
-    return levels, counts
+    return levels
 
 
-def _next_order(places: _Places, below: Ngrams, words: int) -> tuple[Ngrams, _Places]:
-    cuts = even_cuts(offsets_of(places.counts), max(_PIECE, words))
+def _next_order(places: _Places, below: Counted, words: int, is_last: bool) -> tuple[Counted, Ids]:
+    """The n-grams that are one word longer and, unless `is_last`, their `_Places.starts`."""
+    cuts = even_cuts(np.append(places.starts, len(places.text)), max(_PIECE, words))
     # Room for the most there can be, which costs nothing until it is written.
-    columns = [np.empty(len(places.text), np.int32) for _ in range(4)]
-    fan_out, total = np.empty(len(below.words), np.int32), 0
+    suffixes, counts, starts = (np.empty(len(places.text), np.int32) for _ in range(3))
+    offsets = np.zeros(len(below.counts) + 1, np.int32)
     pieces = shards.map_shards(lambda cut: _extend(places, below, words, *cut), cuts)
-    for (first, end), (piece_fan_out, found, ends) in zip(cuts, pieces, strict=True):
-        fan_out[first:end] = piece_fan_out
-        places.ends[places.starts[first] :][: len(ends)] = ends  # No other piece reads these.
-        for column, values in zip(columns, found, strict=True):
-            column[total : total + len(values)] = values
-        total += found.shape[1]
-    last, suffixes, starts, counts = (column[:total] for column in columns)
-    level = Ngrams(offsets_of(fan_out), last, suffixes)
-    return level, places._replace(starts=starts, counts=counts)
+    for (first, last), (piece, piece_starts, ends) in zip(cuts, pieces, strict=True):
+        offsets[first + 1 : last + 1] = offsets[first] + piece.offsets[1:]
+        found = slice(offsets[first], offsets[last])
+        suffixes[found], counts[found] = piece.suffixes, piece.counts
+        if not is_last:
+            starts[found] = piece_starts
+            places.ends[places.starts[first] :][: len(ends)] = ends  # No other piece reads these.
+    total = offsets[-1]
+    return Counted(offsets, suffixes[:total], counts[:total]), starts[:total]
 
 
 def _overwrite_text(places: _Places) -> None:
@@ -110,31 +104,26 @@ def _with_marks(sentences: Sentences) -> Ids:
 
 @kernel
 def _extend(
-    places: _Places, below: Ngrams, words: int, first: int, last: int
-) -> tuple[Ids, Ids, Ids]:
+    places: _Places, below: Counted, words: int, first: int, last: int
+) -> tuple[Counted, Ids, Ids]:
     """Split the places of contexts first..last - 1 by next word, moving each place on by one.
 
-    Returns each context's number of n-grams; their last words, suffixes, starts and counts; and
-    the new `places.ends` from the first context's start.
+    Returns their n-grams, the start of each, and the new `places.ends` from the first one's start.
     """
     origin = places.starts[first]
-    ends = np.zeros(places.starts[last - 1] + places.counts[last - 1] - origin, np.int32)
-    size = 0
-    for context in range(first, last):
-        size += places.counts[context]
-    found = np.empty((4, size), np.int32)
-    last_words, suffixes, starts, counts = found[0], found[1], found[2], found[3]
-    fan_out = np.zeros(last - first, np.int32)
+    size = places.starts[last - 1] + places.counts[last - 1] - origin
+    offsets, ends = np.zeros(last - first + 1, np.int32), np.zeros(size, np.int32)
+    found, scratch = np.empty((3, size), np.int32), np.empty((2, size), np.int32)
+    suffixes, counts, starts = found[0], found[1], found[2]
+    ngram_of, moved = scratch[0], scratch[1]
     latest = np.zeros(words, np.int32)  # One more than the latest n-gram with each sibling.
-    ngram_of, moved = np.empty(size, np.int32), np.empty(size, np.int32)
     total = 0
     for context in range(first, last):
         prefetch(below.offsets, below.suffixes[min(context + _AHEAD, last - 1)])
-        if below.words[context] == END:
-            continue
         # The suffixes here all extend the context's suffix, so they are siblings: one to a word.
         eldest = below.offsets[below.suffixes[context]]
-        before, start, count = total, places.starts[context], places.counts[context]
+        before, start = total, places.starts[context]
+        count = places.counts[context] if _goes_on(places, context) else 0
         for k in range(count):
             prefetch(places.text, places.ends[min(start + k + _AHEAD, len(places.ends) - 1)] + 1)
             moved[k] = places.ends[start + k] + 1
@@ -145,14 +134,21 @@ def _extend(
                 latest[sibling] = total
             ngram_of[k] = latest[sibling] - 1
             counts[ngram_of[k]] += 1
-        fan_out[context - first] = total - before
+        offsets[context - first + 1] = total
         _lay_out(starts[before:total], counts[before:total], start)
         for k in range(count - 1, -1, -1):
             starts[ngram_of[k]] -= 1
             ends[starts[ngram_of[k]] - origin] = moved[k]
-    for ngram in range(total):
-        last_words[ngram] = below.words[suffixes[ngram]]
-    return fan_out, found[:, :total], ends
+    return Counted(offsets, suffixes[:total], counts[:total]), starts[:total], ends
+
+
+@step
+def _goes_on(places: _Places, ngram: int) -> bool:
+    """Whether an n-gram occurs, and does not end its sentence."""
+    if places.counts[ngram] == 0:
+        return False
+    after = places.ends[places.starts[ngram]] + 1
+    return after < len(places.text) and places.text[after] != _BOUNDARY
 
 
 @step

@@ -4,16 +4,17 @@ Row `a b c` needs the rows `a b` and `b c` in the order below. A pruned model ma
 the orders are taken from the top down, and each adds to the next the rows that it missed.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Ids, Offsets
+from smt.base.arrays import Array, Ids, Offsets
 from smt.base.bits import home_slot, mix, next_slot, prefetch
 from smt.base.grouping import group_by
 from smt.base.jit import kernel, step
 from smt.base.parallel import run_all
-from smt.lm.counting import Ngrams
+from smt.lm.compiling import Ngrams
 
 _EMPTY = -1
 _BLOCK = 128
@@ -27,22 +28,41 @@ class Linked(NamedTuple):
     sources: Ids
 
 
+@dataclass
+class RepeatError(ValueError):
+    """A row that equals an earlier one."""
+
+    order: int
+    row: int
+
+
 def link(rows: list[Ids]) -> list[Linked]:
-    """Link distinct rows. `rows[0]` must list every word, in order of id."""
-    links, above = [], rows[-1]
-    for below in reversed(rows[:-1]):
-        contexts, suffixes, completed = _find_halves(above, below)
-        links.append((contexts, above[:, -1].copy(), suffixes))
-        above = completed
-    ids = np.arange(len(rows[0]), dtype=np.int32)  # Of the latest order's rows.
-    linked = [Linked(Ngrams.unigrams(len(ids)), ids)]
-    while links:
-        contexts, words, suffixes = links.pop()
-        sources, offsets = group_by(ids[contexts], len(ids))
-        linked.append(Linked(Ngrams(offsets, words[sources], ids[suffixes[sources]]), sources))
-        ids = np.empty(len(sources), np.int32)
-        ids[sources] = np.arange(len(sources), dtype=np.int32)
+    """Link distinct rows, which are used up. `rows[0]` must list every word, in order of id."""
+    halves = []
+    while len(rows) > 1:
+        contexts, suffixes, rows[-1] = _find_halves(rows.pop(), rows[-1])
+        halves.append((contexts, suffixes))
+    words = len(rows.pop())
+    ids = np.arange(words, dtype=np.int32)  # Of the latest order's rows.
+    linked = [Linked(Ngrams.unigrams(words), ids)]
+    while halves:
+        linked.append(_by_context(*halves.pop(), ids, linked[-1].ngrams.words))
+        ids = _inverse(linked[-1].sources) if halves else ids
+    repeats = run_all(lambda level: _first_repeat(level, words), linked)
+    for order, row in enumerate(repeats, 1):
+        if row != _EMPTY:
+            raise RepeatError(order, row)
     return linked
+
+
+def take(values: Array, indices: Ids) -> Array:
+    """`values[indices]`, on all threads. An index past the end gives any value."""
+    taken = np.empty(len(indices), values.dtype)
+    if len(values) == 0:
+        return taken
+    pieces = (slice(first, first + _PIECE) for first in range(0, len(indices), _PIECE))
+    run_all(lambda piece: values.take(indices[piece], out=taken[piece], mode="clip"), pieces)
+    return taken
 
 
 def distinct_rows(rows: Ids) -> Ids:
@@ -52,6 +72,33 @@ def distinct_rows(rows: Ids) -> Ids:
 def repeated_rows(rows: Ids) -> Ids:
     """The indices of the rows that equal an earlier one."""
     return _index(rows)[1]
+
+
+def _by_context(contexts: Ids, suffixes: Ids, ids: Ids, words: Ids) -> Linked:
+    """From the rows of each n-gram's halves, given the id of each row and each id's last word."""
+    sources, offsets = group_by(take(ids, contexts), len(ids))
+    suffixes = take(ids, take(suffixes, sources))
+    return Linked(Ngrams(offsets.astype(np.int32), take(words, suffixes), suffixes), sources)
+
+
+@kernel
+def _inverse(order: Ids) -> Ids:
+    places = np.empty(len(order), np.int32)
+    for k in range(len(order)):
+        places[order[k]] = k
+    return places
+
+
+@kernel
+def _first_repeat(level: Linked, words: int) -> int:
+    """The row of an n-gram whose context has its word twice, or _EMPTY."""
+    latest = np.full(words, _EMPTY, np.int32)  # The latest context of each word.
+    for context in range(len(level.ngrams.offsets) - 1):
+        for ngram in range(level.ngrams.offsets[context], level.ngrams.offsets[context + 1]):
+            if latest[level.ngrams.words[ngram]] == context:
+                return level.sources[ngram]
+            latest[level.ngrams.words[ngram]] = context
+    return _EMPTY
 
 
 def _find_halves(above: Ids, below: Ids) -> tuple[Ids, Ids, Ids]:

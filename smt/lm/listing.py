@@ -1,5 +1,6 @@
 """A model as an ARPA file lists it, order by order; and the ways to and from the automaton."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from smt.base.arrays import Array, Floats, Ids, ranges, row_of_each
 from smt.base.errors import ModelError
-from smt.lm.automaton import ROOT, Level, compile_automaton
-from smt.lm.linking import link
+from smt.lm.automaton import ROOT
+from smt.lm.compiling import Level, arc_pieces, join_arcs
+from smt.lm.linking import Linked, link, take
 from smt.text.vocabulary import END
 
 
@@ -21,19 +23,27 @@ class Listing(NamedTuple):
 
 
 def compile_listings(listings: list[Listing]) -> Array:
-    """The automaton. A context or suffix that is not listed gets what backing off gives it."""
-    linked = link([listing.rows for listing in listings])
-    levels: list[Level] = []
-    backoffs = np.zeros(1, np.float32)
-    for listing, (ngrams, sources) in zip(listings, linked, strict=True):
-        added = (0, len(sources) - len(listing.rows))
-        scores = np.pad(listing.log_probabilities, added)[sources]
-        if len(new := np.flatnonzero(sources >= len(listing.rows))):
-            lower = levels[-1].log_probabilities[ngrams.suffixes[new]]
-            scores[new] = backoffs[row_of_each(ngrams.offsets)[new]] + lower
-        levels.append(Level(ngrams, scores, backoffs))
-        backoffs = np.pad(listing.log_backoffs, added)[sources]
-    return compile_automaton(levels)
+    """The automaton. `listings` is used up, to keep memory down."""
+    rows, scores, backoffs = map(list, zip(*listings, strict=True))
+    listings.clear()
+    linked = link(rows)
+    ngrams = sum(len(level.sources) for level in linked)
+    return join_arcs(arc_pieces(_levels(linked, scores, backoffs)), ngrams)
+
+
+def _levels(linked: list[Linked], scores: list[Floats], backoffs: list[Floats]) -> Iterator[Level]:
+    """A context or suffix that is not listed gets what backing off gives it."""
+    lower = log_backoffs = np.zeros(1, np.float32)
+    while linked:
+        ngrams, sources = linked.pop(0)
+        added = np.flatnonzero(sources >= len(scores[0]))
+        level = Level(ngrams, take(scores.pop(0), sources), log_backoffs)
+        contexts = np.searchsorted(ngrams.offsets, added.astype(np.int32), "right") - 1
+        level.log_probabilities[added] = log_backoffs[contexts] + lower[ngrams.suffixes[added]]
+        yield level
+        if linked:
+            lower, log_backoffs = level.log_probabilities, take(backoffs.pop(0), sources)
+            log_backoffs[added] = 0
 
 
 def list_ngrams(arcs: Array, words: int, order: int) -> list[Listing]:
@@ -66,12 +76,9 @@ def with_free_ends(listings: list[Listing]) -> list[Listing]:
         listing = Listing(*(part[listing.rows[:, -1] != END] for part in listing))
         rows = np.pad(contexts, ((0, 0), (0, 1)), constant_values=END)
         free = np.zeros(len(rows), np.float32)
-        extended.append(join_listings([listing, Listing(rows, free, free)]))
+        free_ends = Listing(rows, free, free)
+        extended.append(Listing._make(map(np.concatenate, zip(listing, free_ends, strict=True))))
     return extended
-
-
-def join_listings(parts: list[Listing]) -> Listing:
-    return Listing(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _arcs_of(arcs: Array, states: Ids, words: int) -> tuple[Ids, Array]:

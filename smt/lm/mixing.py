@@ -10,6 +10,7 @@ A model gives nothing to a word that only the others know.
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ from smt.base.errors import InputError
 from smt.base.jit import kernel
 from smt.base.parallel import run_all
 from smt.estimation import log
-from smt.lm.automaton import ROOT, Level, advance, compile_automaton
-from smt.lm.counting import Ngrams
+from smt.lm.automaton import ROOT, advance
+from smt.lm.compiling import Level, Ngrams, compile_automaton
 from smt.lm.linking import distinct_rows, link
 from smt.lm.listing import list_ngrams
 from smt.lm.ngram import NgramModel
@@ -53,9 +54,8 @@ def mix(
     shares = _shares(weights, len(models))
     vocabulary = _union(models)
     levels = _mix_levels(models, shares, vocabulary)
-    order = len(levels)
     arcs = compile_automaton(levels)
-    return NgramModel(vocabulary, arcs, order, "mixture", reading=models[0].reading)
+    return NgramModel(vocabulary, arcs, len(levels), "mixture", reading=models[0].reading)
 
 
 def mixture_weights(
@@ -116,17 +116,15 @@ class _View(NamedTuple):
 def _mix_levels(
     models: Sequence[NgramModel], shares: Doubles, vocabulary: Vocabulary
 ) -> list[Level]:
+    arcs = [model.arcs for model in models]
     ids = [_own_ids(model.vocabulary, vocabulary) for model in models]
     nothing = np.zeros(1, np.float32)
-    views, levels = [_View(nothing, np.array([ROOT], np.int32), nothing)] * len(models), []
+    views = [_View(nothing, np.array([ROOT], np.int32), nothing)] * len(models)
+    levels = []
     for ngrams in _all_ngrams(models, vocabulary):
         is_free = (ngrams.words == END) & (not models[0].ends)
         backoffs = _backoffs(ngrams, views, shares, (ngrams.words != START) & ~is_free)
-        jobs = [
-            (model.arcs, own, ngrams, view)
-            for model, own, view in zip(models, ids, views, strict=True)
-        ]
-        views = run_all(lambda job: _extend(*job), jobs)
+        views = run_all(lambda job: _view_of(*job), zip(arcs, ids, repeat(ngrams), views))
         mixed = sum(share * view.probabilities for share, view in zip(shares, views, strict=True))
         levels.append(Level(ngrams, np.where(is_free, 0, log(mixed)).astype(np.float32), backoffs))
     return levels
@@ -151,7 +149,7 @@ def _all_ngrams(models: Sequence[NgramModel], vocabulary: Vocabulary) -> list[Ng
 
 def _backoffs(ngrams: Ngrams, below: list[_View], shares: Doubles, is_outcome: Flags) -> Floats:
     """log γ(h) for each context of these n-grams."""
-    contexts, size = row_of_each(ngrams.offsets), len(ngrams.offsets) - 1
+    contexts, size = row_of_each(ngrams.offsets.astype(np.int64)), len(ngrams.offsets) - 1
     total, weighted = np.zeros(size), np.zeros(size)
     for share, view in zip(shares, below, strict=True):
         listed = np.bincount(contexts, view.probabilities[ngrams.suffixes] * is_outcome, size)
@@ -162,11 +160,10 @@ def _backoffs(ngrams: Ngrams, below: list[_View], shares: Doubles, is_outcome: F
 
 
 @kernel
-def _extend(arcs: Array, own_ids: Ids, ngrams: Ngrams, below: _View) -> _View:
+def _view_of(arcs: Array, own_ids: Ids, ngrams: Ngrams, below: _View) -> _View:
     size = len(ngrams.words)
-    view = _View(
-        np.zeros(size, np.float32), np.full(size, ROOT, np.int32), np.ones(size, np.float32)
-    )
+    states = np.full(size, ROOT, np.int32)
+    view = _View(np.zeros(size, np.float32), states, np.ones(size, np.float32))
     for context in range(len(ngrams.offsets) - 1):
         for ngram in range(ngrams.offsets[context], ngrams.offsets[context + 1]):
             word = own_ids[ngrams.words[ngram]]

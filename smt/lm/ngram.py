@@ -11,6 +11,7 @@ from smt.base.errors import InputError, ModelError, require_range
 from smt.base.saved import Saved
 from smt.base.storage import PathLike, Record
 from smt.lm.arpa_reader import Rewrite, read_arpa
+from smt.lm.arpa_sections import is_kenlm_binary
 from smt.lm.arpa_writer import write_arpa
 from smt.lm.costs import training_need
 from smt.lm.counting import with_marks
@@ -21,8 +22,6 @@ from smt.lm.training import cap_vocabulary, estimate_arcs
 from smt.text.lines import Text
 from smt.text.orthography import Orthography
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
-
-_KENLM_BINARY = b"mmap lm "
 
 
 @dataclass(eq=False, repr=False)
@@ -61,9 +60,8 @@ class NgramModel(NgramQueries, Saved):
         how = Smoothing(smoothing, order, k, weight, prune)
         if vocabulary_size is not None:
             require_range("the vocabulary size", vocabulary_size, 1, math.inf)
-        reading, corpus = Reading(Orthography(language, pretokenized), characters).learn(
-            text, encoding, order
-        )
+        reading = Reading(Orthography(language, pretokenized), characters)
+        reading, corpus = reading.learn(text, encoding, order)
         if len(corpus.sentences.ids) == 0:
             raise InputError("there are no words to train a language model on")
         corpus = cap_vocabulary(corpus, vocabulary_size, how.threshold(1))
@@ -82,10 +80,8 @@ class NgramModel(NgramQueries, Saved):
             return super().load(path)
         if not Path(path).exists():
             raise ModelError(f"there is no model at {path}: no such folder or file")
-        if Path(path).is_file():
-            with Path(path).open("rb") as file:
-                if file.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
-                    raise ModelError(f"{path} is a KenLM binary; give the ARPA file behind it")
+        if is_kenlm_binary(Path(path)):
+            raise ModelError(f"{path} is a KenLM binary; give the ARPA file behind it")
         return cls.from_arpa(path, encoding=encoding)
 
     @classmethod

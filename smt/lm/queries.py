@@ -16,13 +16,13 @@ from smt.lm.prediction import draw_sentence, likeliest
 from smt.lm.prior import Prior
 from smt.lm.reading import Batch, Reading, Source, batches_of
 from smt.lm.results import Perplexity, TokenScore
-from smt.lm.scoring import PIECE, TERMINATOR, match_lengths, score_sentences, score_tokens, walk
+from smt.lm.scoring import PIECE, TERMINATOR, score_sentences, score_tokens, trace, walk
 from smt.text.corpus import Words
 from smt.text.vocabulary import END, START, UNKNOWN
 
 MAX_SAMPLE = 10_000_000
 
-_TERMINATOR = bytearray([TERMINATOR])
+_TERMINATOR = bytes([TERMINATOR])
 
 
 @dataclass(eq=False, repr=False)
@@ -49,7 +49,11 @@ class NgramQueries(Prior):
 
     def score(self, sentence: Words, *, start: bool = True, end: bool = True) -> float:
         """log₁₀ P(sentence)"""
-        return self._walk(self.reading.words(sentence), self._openings[start], end)[0] / LN_10
+        if isinstance(sentence, str) and self.reading.splits_only:  # The kernel does it sooner.
+            text = f"{sentence}\n".encode("utf-8", "replace")
+        else:
+            text = _terminated(self.reading.words(sentence))
+        return walk(*self._arrays, text, self._openings[start], end)[0] / LN_10
 
     def score_all(
         self, text: Source, *, start: bool = True, end: bool = True, encoding: str = "utf-8"
@@ -68,9 +72,9 @@ class NgramQueries(Prior):
     ) -> list[TokenScore]:
         """The terms of `score`."""
         words = self.reading.words(sentence)
-        _, _, tokens, scores = self._walk(words, self._openings[start], end and self.ends)
-        lengths = match_lengths(self.arcs, tokens, self.order, start).tolist()
-        rows = zip([*words, None], scores.tolist(), lengths, tokens.tolist(), strict=False)
+        ids, scores, lengths = trace(*self._arrays, _terminated(words), self.order, start)
+        scored = [*words, None] if end and self.ends else words
+        rows = zip(scored, scores.tolist(), lengths.tolist(), [*ids.tolist(), END], strict=False)
         return [TokenScore(word, p / LN_10, n, token == UNKNOWN) for word, p, n, token in rows]
 
     def perplexity(self, text: Source, *, encoding: str = "utf-8") -> Perplexity:
@@ -82,11 +86,13 @@ class NgramQueries(Prior):
 
     def state(self, context: Words = (), *, start: bool = True) -> int:
         """All that the model remembers of a context. Equal states have equal futures."""
-        return self._walk(self.reading.context(context), self._openings[start], False)[1]
+        text = _terminated(self.reading.context(context))
+        return walk(*self._arrays, text, self._openings[start], False)[1]
 
     def step(self, state: int, word: str | None) -> tuple[float, int]:
         """log₁₀ P(word | state), and the next state. None stands for the sentence's end."""
-        total, state, _, _ = self._walk(() if word is None else (word,), state, word is None)
+        text = b"" if word is None else _terminated([word])
+        total, state = walk(*self._arrays, text, state, word is None)
         return total / LN_10, state
 
     def probability(self, word: str | None, context: Words = (), *, start: bool = True) -> float:
@@ -107,7 +113,7 @@ class NgramQueries(Prior):
         self,
         context: Words = (),
         *,
-        seed: "int | np.random.Generator | None" = None,
+        seed: int | np.random.Generator | None = None,
         max_length: int = 200,
     ) -> list[str]:
         """The rest of a sentence, drawn at random from the known words."""
@@ -134,17 +140,16 @@ class NgramQueries(Prior):
 
         return np.concatenate([np.empty(0), *run_all(score, batches)])
 
-    def _walk(self, words: Sequence[str], state: int, end: bool) -> tuple[float, int, Ids, Floats]:
-        text = _TERMINATOR.join([word.encode("utf-8", "replace") for word in (*words, "")])
-        spellings, offsets, table = self._lexicon
-        return walk(self.arcs, spellings, offsets, table, np.frombuffer(text, "B"), state, end)
-
     @cached_property
-    def _lexicon(self) -> tuple[Array, Array, Array]:
-        record = self.vocabulary.to_record()
-        return record["spellings"], record["offsets"], record["table"]
+    def _arrays(self) -> tuple[Array, Array, Array, Array]:
+        words = self.vocabulary.to_record()
+        return self.arcs, words["spellings"], words["offsets"], words["table"]
 
     @cached_property
     def _openings(self) -> tuple[int, int]:
         """The first state without and with a start mark."""
         return ROOT, int(self.arcs["target"][1 + START])
+
+
+def _terminated(words: Sequence[str]) -> bytes:
+    return _TERMINATOR.join([word.encode("utf-8", "replace") for word in (*words, "")])

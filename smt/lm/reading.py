@@ -15,7 +15,7 @@ from smt.lm.costs import while_they_fit
 from smt.text.corpus import Corpus, CorpusLike, Sentences, Words, encode
 from smt.text.languages import language_of
 from smt.text.lines import drop_trailing_blanks, read_batches
-from smt.text.normalizer import normalize
+from smt.text.normalizer import clusters, normalize
 from smt.text.orthography import Orthography
 from smt.text.packed import Lines
 from smt.text.vocabulary import Vocabulary, split_lines
@@ -24,6 +24,7 @@ Source = CorpusLike | io.BufferedIOBase
 """A corpus, the path of a file (perhaps compressed), a binary stream, or sentences in memory."""
 
 Batch = Corpus | Sequence[Words]
+_File = str | os.PathLike[str] | io.BufferedIOBase
 
 SPACE = " "  # In a model of characters, this stands for any white space between two words.
 
@@ -42,29 +43,30 @@ class Reading:
         """Encode a training text, and from raw words learn their language and case."""
         if isinstance(text, Corpus):
             return self, text
-        language = self.orthography.language
         if isinstance(text, str | os.PathLike | io.BufferedIOBase):
-            batches = while_they_fit(_lines_of(text, encoding), order, not self._splits_only)
-            if self._splits_only:
-                return self, Corpus.from_batches(batches)
-            if self.characters:
-                return self, _without_last_symbols(
-                    Corpus.from_batches(batches).map_words(self._cut)
-                )
-            orthography, corpus = Orthography.train(Lines(batches), language or language_of(text))
-            return replace(self, orthography=orthography), corpus
+            return self._learn_from_file(text, encoding, order)
         sentences = list(text)
         lines = [line for line in sentences if isinstance(line, str)]
         if self.orthography.pretokenized or self.characters or len(lines) < len(sentences):
             return self, self.corpus(sentences)
-        orthography, corpus = Orthography.train(lines, language)
+        orthography, corpus = Orthography.train(lines, self.orthography.language)
+        return replace(self, orthography=orthography), corpus
+
+    def _learn_from_file(self, file: _File, encoding: str, order: int) -> tuple[Self, Corpus]:
+        batches = while_they_fit(_lines_of(file, encoding), order, not self.splits_only)
+        if self.splits_only:
+            return self, Corpus.from_batches(batches)
+        if self.characters:
+            return self, _without_last_symbols(Corpus.from_batches(batches).map_words(self._cut))
+        language = self.orthography.language or language_of(file)
+        orthography, corpus = Orthography.train(Lines(batches), language)
         return replace(self, orthography=orthography), corpus
 
     def words(self, sentence: Words) -> Sequence[str]:
         """The symbols of one sentence."""
         if not isinstance(sentence, str):
             return sentence
-        if self._splits_only:
+        if self.splits_only:
             return sentence.split()
         words = list(chain.from_iterable(map(self._cut, sentence.split())))
         if self.characters:
@@ -80,7 +82,7 @@ class Reading:
     def corpus(self, batch: Batch) -> Corpus:
         if isinstance(batch, Corpus):
             return batch
-        if self._splits_only:
+        if self.splits_only:
             return Corpus.of(batch)
         lines = [sentence for sentence in batch if isinstance(sentence, str)]
         if len(lines) < len(batch):
@@ -91,7 +93,7 @@ class Reading:
 
     def encode(self, vocabulary: Vocabulary, batch: Batch) -> Sentences:
         """Sentences in a model's ids."""
-        if isinstance(batch, Corpus) or not self._splits_only:
+        if isinstance(batch, Corpus) or not self.splits_only:
             return self.corpus(batch).under(vocabulary).sentences
         try:  # Lines are the usual case, and this way Python does not visit each.
             words, offsets = split_lines(batch)  # type: ignore[arg-type]
@@ -109,7 +111,8 @@ class Reading:
         return cls(Orthography.from_record(record["orthography"]), record["characters"])
 
     @functools.cached_property
-    def _splits_only(self) -> bool:
+    def splits_only(self) -> bool:
+        """Whether a string's symbols are simply what lies between its white space."""
         return self.orthography.pretokenized and not self.characters
 
     @functools.cached_property
@@ -133,9 +136,7 @@ def batches_of(text: Source, encoding: str, keep_blanks: bool = True) -> Iterabl
     return (sentences[k : k + _BATCH_SENTENCES] for k in range(0, len(sentences), _BATCH_SENTENCES))
 
 
-def _lines_of(
-    file: str | os.PathLike[str] | io.BufferedIOBase, encoding: str
-) -> Iterator[list[str]]:
+def _lines_of(file: _File, encoding: str) -> Iterator[list[str]]:
     """Batches of lines, without the blank ones that an editor may have added at the end."""
     blanks: list[str] = []
     for batch in read_batches(file, encoding):
@@ -147,10 +148,8 @@ def _lines_of(
 
 def _characters(chunk: str, is_raw: bool) -> Sequence[str]:
     """Character clusters and then a space, or nothing if nothing is visible."""
-    import regex
-
-    clusters = regex.findall(r"\X", normalize(chunk)[0] if is_raw else chunk)
-    return [*clusters, SPACE] if clusters else []
+    visible = clusters(normalize(chunk)[0] if is_raw else chunk)
+    return [*visible, SPACE] if visible else []
 
 
 def _without_last_symbols(corpus: Corpus) -> Corpus:

@@ -4,6 +4,8 @@ Each step of a sentence waits for the last, and a large model is far from the ca
 cut into *lanes*, which take a step each in turn while their next arcs are being fetched.
 """
 
+from typing import Any
+
 import numpy as np
 
 from smt.base.arrays import Array, Bytes, Doubles, Floats, Ids, Offsets, even_cuts
@@ -12,10 +14,10 @@ from smt.base.jit import kernel, step
 from smt.base.parallel import run_all
 from smt.lm.automaton import ROOT, advance, find_arc, home_of, start_state, table_size
 from smt.text.corpus import Sentences
-from smt.text.interning import Spans, find_words
+from smt.text.interning import Spans, find_words, split_words
 from smt.text.vocabulary import END, START, UNKNOWN
 
-TERMINATOR = 0xFF  # Ends each word for `walk`. UTF-8 never uses this byte.
+TERMINATOR = 0xFF  # Ends each word for `walk` and `trace`. UTF-8 never uses this byte.
 PIECE = 1 << 16  # Words for a thread at a time.
 
 _LANES = 32
@@ -58,35 +60,44 @@ def score_tokens(arcs: Array, sentences: Sentences, start: bool) -> tuple[Ids, F
 
 @kernel
 def walk(
-    arcs: Array, spellings: Bytes, offsets: Offsets, table: Ids, text: Bytes, state: int, end: bool
-) -> tuple[float, int, Ids, Floats]:
-    """Read words from a state: their total log P, the last state, and each one's id and log P.
+    arcs: Array, spellings: Bytes, offsets: Offsets, table: Ids, text: Any, state: int, end: bool
+) -> tuple[float, int]:
+    """Read some words from a state: their total log P, and the last state.
 
     The vocabulary comes as bare arrays, since passing a tuple would cost more than the work.
     """
-    words = find_words(table, Spans(spellings, offsets[:-1], offsets[1:]), _split(text), UNKNOWN)
-    tokens, scores = np.empty(len(words) + end, np.int32), np.empty(len(words) + end, np.float32)
-    total = 0.0
-    for k in range(len(tokens)):
-        tokens[k] = words[k] if k < len(words) else END
-        scores[k], state = advance(arcs, state, tokens[k])
-        total += scores[k]
-    return total, state, tokens, scores
+    words, total = _ids_in(text, spellings, offsets, table), 0.0
+    for k in range(len(words) + end):
+        score, state = advance(arcs, state, words[k] if k < len(words) else END)
+        total += float(np.float32(score))  # Rounded as in a batch.
+    return total, state
 
 
 @kernel
-def match_lengths(arcs: Array, tokens: Ids, order: int, start: bool) -> Ids:
-    """For each token, the length of the longest n-gram of the model that ends with it."""
+def trace(
+    arcs: Array, spellings: Bytes, offsets: Offsets, table: Ids, text: Any, order: int, start: bool
+) -> tuple[Ids, Floats, Ids]:
+    """The words' ids; and for each word and the end, log P and the length of the n-gram used."""
+    words = _ids_in(text, spellings, offsets, table)
+    scores, lengths = np.empty(len(words) + 1, np.float32), np.ones(len(words) + 1, np.int32)
     states = np.full(order, ROOT, np.int32)  # After the last 0, 1, 2 … tokens alone.
-    lengths = np.ones(len(tokens), np.int32)
-    for k in range(-1 if start else 0, len(tokens)):
-        for n in range(1, order if k >= 0 else 0):
+    if start:
+        _shift(arcs, states, START)
+    for k in range(len(scores)):
+        token = words[k] if k < len(words) else END
+        scores[k] = advance(arcs, states[-1], token)[0]
+        for n in range(1, order):
             is_own = states[n] != states[n - 1] and ROOT < states[n] < len(arcs)
-            if is_own and find_arc(arcs, states[n], tokens[k]):
+            if is_own and find_arc(arcs, states[n], token):
                 lengths[k] = n + 1
-        for n in range(order - 1, 0, -1):
-            states[n] = advance(arcs, states[n - 1], tokens[k] if k >= 0 else START)[1]
-    return lengths
+        _shift(arcs, states, token)
+    return words, scores, lengths
+
+
+@step
+def _shift(arcs: Array, states: Ids, token: int) -> None:
+    for n in range(len(states) - 1, 0, -1):
+        states[n] = advance(arcs, states[n - 1], token)[1]
 
 
 @kernel
@@ -125,7 +136,17 @@ def _add_up(scores: Floats, offsets: Offsets, end: bool) -> Doubles:
 
 
 @kernel
+def _ids_in(text: Any, spellings: Bytes, offsets: Offsets, table: Ids) -> Ids:
+    """`text` is the bytes of a line with its LF, or of any words, each with its TERMINATOR."""
+    known = Spans(spellings, offsets[:-1], offsets[1:])
+    return find_words(table, known, _split(np.frombuffer(text, np.uint8)), UNKNOWN)
+
+
+@kernel
 def _split(text: Bytes) -> Spans:
+    if len(text) and text[-1] != TERMINATOR:
+        starts, ends, _ = split_words(text)
+        return Spans(text, starts, ends)
     starts, ends = np.zeros(len(text) + 1, np.int64), np.empty(len(text), np.int64)
     count = 0
     for at in range(len(text)):

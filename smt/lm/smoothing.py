@@ -13,18 +13,20 @@ interpolated with the uniform distribution. The discounts D and the reserve R ar
 A pruned n-gram's first term is zero, so its share goes to γ.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Doubles, Flags, Floats, Ids, even_cuts, offsets_of
+from smt.base.arrays import Doubles, Flags, Floats, Ids
 from smt.base.errors import InputError, require_range
 from smt.base.jit import kernel
 from smt.base.parallel import run_all
-from smt.lm.automaton import MAX_ORDER, Level
-from smt.lm.counting import Ngrams
+from smt.lm.automaton import MAX_ORDER
+from smt.lm.compiling import Level, Ngrams
+from smt.lm.counting import Counted
 from smt.text.vocabulary import END, START
 
 SMOOTHINGS = ("kneser-ney", "witten-bell", "interpolation", "add-k", "maximum-likelihood")
@@ -32,7 +34,7 @@ DEFAULT_K = 1.0
 DEFAULT_WEIGHT = 0.6
 
 _FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
-_PIECE = 1 << 19
+_PIECE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -76,26 +78,44 @@ class _Terms(NamedTuple):
     per_token: float
 
 
-def smooth(ngrams: list[Ngrams], counts: list[Ids], how: Smoothing, ends: bool) -> list[Level]:
-    """The model's levels. Without `ends`, the end mark is not an outcome. `counts` is used up."""
-    outcomes = len(counts[0]) - (1 if ends else 2)
-    counts[0][START] = 0  # The start mark is given, never predicted.
+class _Smoothed(NamedTuple):
+    offsets: Ids
+    suffixes: Ids
+    probabilities: Floats
+    shares: Floats  # γ of each context.
+
+
+def smooth(counted: list[Counted], how: Smoothing, ends: bool) -> Iterator[Level]:
+    """The model's levels. Without `ends`, the end mark is not an outcome. `counted` is used up."""
+    outcomes = len(counted[0].counts) - (1 if ends else 2)
+    counted[0].counts[START] = 0  # The start mark is given, never predicted.
     if not ends:
-        for level, level_counts in zip(ngrams, counts, strict=True):
-            level_counts[level.words == END] = 0
-    kept = [c > how.threshold(n) if n > 1 else c >= 0 for n, c in enumerate(counts, 1)]
+        _forget_ends(counted)
+    kept = [level.counts > how.threshold(n) for n, level in enumerate(counted, 1)]
+    kept[0][:] = True  # Rare words have been made unknown already.
     if how.name == "kneser-ney":
-        run_all(lambda n: _count_predecessors(ngrams[n], counts[n - 1]), range(1, len(ngrams)))
+        run_all(lambda pair: _count_predecessors(*pair), pairwise(counted))
     elif how.name == "add-k":
-        _keep_longest_contexts(ngrams, counts)
-    levels, lower = [], np.array([1 / outcomes], np.float32)
-    for level, is_kept in zip(ngrams, kept, strict=True):
-        terms = _terms(how, counts[0], outcomes)
-        lower, shares = _interpolate(level, counts.pop(0), is_kept, terms, lower)
-        levels.append(Level(level, lower, shares))
-    run_all(_take_logarithms, levels)
-    levels[0].log_probabilities[[START] if ends else [START, END]] = -np.inf
-    return levels if all(is_kept.all() for is_kept in kept) else _prune(levels, kept)
+        _keep_longest_contexts(counted)
+    smoothed, lower = [], np.array([1 / outcomes], np.float32)
+    for is_kept in kept:
+        terms = _terms(how, counted[0].counts, outcomes)
+        smoothed.append(_interpolate(counted.pop(0), is_kept, terms, lower))
+        lower = smoothed[-1].probabilities
+    smoothed[0].probabilities[[START] if ends else [START, END]] = 0
+    for n in reversed(range(len(kept))):
+        if not kept[n].all():
+            _prune(smoothed, n, kept[n])
+    run_all(_take_logarithms, smoothed)
+    return _with_words(smoothed)
+
+
+def _forget_ends(counted: list[Counted]) -> None:
+    is_end = np.arange(len(counted[0].counts)) == END
+    counted[0].counts[is_end] = 0
+    for level in counted[1:]:
+        is_end = is_end[level.suffixes]
+        level.counts[is_end] = 0
 
 
 def _terms(how: Smoothing, counts: Ids, outcomes: int) -> _Terms:
@@ -119,11 +139,12 @@ def _modified_discounts(counts: Ids) -> Doubles:
 
 
 @kernel
-def _count_predecessors(above: Ngrams, counts: Ids) -> None:
+def _count_predecessors(level: Counted, above: Counted) -> None:
     """Replace each count by the number of distinct words that the n-gram follows.
 
     Only an n-gram that opens a sentence follows nothing, and it keeps its count, as does a zero.
     """
+    counts = level.counts
     followed = np.zeros(len(counts), np.int32)
     for suffix in above.suffixes:
         followed[suffix] += 1
@@ -132,66 +153,71 @@ def _count_predecessors(above: Ngrams, counts: Ids) -> None:
             counts[ngram] = followed[ngram]
 
 
-def _keep_longest_contexts(ngrams: list[Ngrams], counts: list[Ids]) -> None:
+def _keep_longest_contexts(counted: list[Counted]) -> None:
     """Below the top order, forget all but the n-grams that open a sentence. They lie together."""
     first, last = START, START + 1
-    for level_counts, above in zip(counts, ngrams[1:], strict=False):
-        level_counts[:first] = level_counts[last:] = 0
+    for level, above in pairwise(counted):
+        level.counts[:first] = level.counts[last:] = 0
         first, last = above.offsets[first], above.offsets[last]
 
 
-def _interpolate(
-    ngrams: Ngrams, counts: Ids, kept: Flags, terms: _Terms, lower: Floats
-) -> tuple[Floats, Floats]:
-    """P(w | h) for each n-gram, and γ(h) for each context."""
-    out = np.empty(len(counts), np.float32), np.empty(len(ngrams.offsets) - 1, np.float32)
-    cuts = even_cuts(ngrams.offsets, _PIECE)
-    run_all(lambda cut: _apply_formula(ngrams, counts, kept, terms, lower, out, cut), cuts)
+def _interpolate(level: Counted, kept: Flags, terms: _Terms, lower: Floats) -> _Smoothed:
+    probabilities = np.empty(len(level.counts), np.float32)
+    shares = np.empty(len(level.offsets) - 1, np.float32)
+    out = _Smoothed(level.offsets, level.suffixes, probabilities, shares)
+    firsts = range(0, len(shares), _PIECE)
+    run_all(lambda first: _apply_formula(level.counts, kept, terms, lower, out, first), firsts)
     return out
 
 
 @kernel
 def _apply_formula(
-    ngrams: Ngrams,
-    counts: Ids,
-    kept: Flags,
-    terms: _Terms,
-    lower: Floats,
-    out: tuple[Floats, Floats],
-    contexts: tuple[int, int],
+    counts: Ids, kept: Flags, terms: _Terms, lower: Floats, out: _Smoothed, first: int
 ) -> None:
-    probabilities, shares = out
-    for ngram in range(ngrams.offsets[contexts[0]], ngrams.offsets[contexts[1]]):
-        probabilities[ngram] = lower[ngrams.suffixes[ngram]]  # Apart, so that the fetches overlap.
-    for context in range(contexts[0], contexts[1]):
-        first, last = ngrams.offsets[context], ngrams.offsets[context + 1]
+    offsets, suffixes, probabilities, shares = out
+    last = min(first + _PIECE, len(shares))
+    for ngram in range(offsets[first], offsets[last]):
+        probabilities[ngram] = lower[suffixes[ngram]]  # Apart, so that the fetches overlap.
+    for context in range(first, last):
         total, distinct, taken = 0, 0, 0.0
-        for ngram in range(first, last):
+        for ngram in range(offsets[context], offsets[context + 1]):
             total += counts[ngram]
             distinct += counts[ngram] > 0
             taken += terms.discounts[min(counts[ngram], 3)] if kept[ngram] else counts[ngram]
         reserve = terms.constant + terms.per_word * distinct + terms.per_token * total
         whole = total + reserve if total else 1.0
         shares[context] = share = (taken + reserve) / whole if total else 1.0
-        for ngram in range(first, last):
+        for ngram in range(offsets[context], offsets[context + 1]):
             own = (counts[ngram] - terms.discounts[min(counts[ngram], 3)]) / whole
             probabilities[ngram] = own + share * probabilities[ngram]
 
 
-def _take_logarithms(level: Level) -> None:
+def _prune(levels: list[_Smoothed], n: int, is_kept: Flags) -> None:
+    """Drop some n-grams of `levels[n]`, once the level above has been pruned.
+
+    A context or suffix is no rarer than its n-gram, so none goes missing.
+    """
+    new_ids = np.zeros(len(is_kept) + 1, np.int32)
+    new_ids[1:] = is_kept
+    np.cumsum(new_ids, out=new_ids)
+    offsets, suffixes, probabilities, shares = levels[n]
+    levels[n] = _Smoothed(new_ids[offsets], suffixes[is_kept], probabilities[is_kept], shares)
+    if n + 1 < len(levels):
+        offsets, suffixes, probabilities, shares = levels[n + 1]
+        offsets = offsets[np.append(is_kept, True)]
+        levels[n + 1] = _Smoothed(offsets, new_ids[suffixes], probabilities, shares[is_kept])
+
+
+def _take_logarithms(level: _Smoothed) -> None:
     with np.errstate(divide="ignore"):
-        for values in (level.log_probabilities, level.log_backoffs):
+        for values in (level.probabilities, level.shares):
             np.log(values, out=values)
 
 
-def _prune(levels: list[Level], kept: list[Flags]) -> list[Level]:
-    """Drop n-grams. A context or suffix is no rarer than its n-gram, so none goes missing."""
-    pruned, new_ids = levels[:1], offsets_of(kept[0])
-    for level, is_kept, is_context in zip(levels[1:], kept[1:], kept, strict=False):
-        offsets, words, suffixes = level.ngrams
-        suffixes = new_ids[suffixes[is_kept]].astype(np.int32)
-        new_ids = offsets_of(is_kept)
-        ngrams = Ngrams(new_ids[offsets[np.append(is_context, True)]], words[is_kept], suffixes)
-        backoffs = level.log_backoffs[is_context]
-        pruned.append(Level(ngrams, level.log_probabilities[is_kept], backoffs))
-    return pruned
+def _with_words(smoothed: list[_Smoothed]) -> Iterator[Level]:
+    """Words are looked up only now, and each level is let go, to keep memory down."""
+    words = None
+    while smoothed:
+        offsets, suffixes, *logarithms = smoothed.pop(0)
+        words = np.arange(len(suffixes), dtype=np.int32) if words is None else words[suffixes]
+        yield Level(Ngrams(offsets, words, suffixes), *logarithms)

@@ -11,8 +11,7 @@ import numpy as np
 from smt.base.arrays import offsets_of
 from smt.base.errors import InputError, require_range
 from smt.estimation import log
-from smt.lm.automaton import Level, compile_automaton
-from smt.lm.counting import Ngrams
+from smt.lm.compiling import Level, Ngrams, compile_automaton
 from smt.lm.prior import Prior
 from smt.text.corpus import Corpus
 from smt.text.vocabulary import END, START, Vocabulary
@@ -58,7 +57,8 @@ def _trie(weights: dict[_Path, float], words: int) -> list[Level]:
         fan_out = np.bincount([ids[path[:-1]] for path in paths], minlength=len(ids))
         last_words = np.array([path[-1] for path in paths], np.int32)
         # Every way out of the trie is impossible, so any suffix will do.
-        ngrams = Ngrams(offsets_of(fan_out), last_words, np.zeros(len(paths), np.int32))
+        suffixes = np.zeros(len(paths), np.int32)
+        ngrams = Ngrams(offsets_of(fan_out).astype(np.int32), last_words, suffixes)
         scores = np.array([weights.get(path, 0) for path in paths], np.float32)
         levels.append(Level(ngrams, scores, np.full(len(ids), -np.inf, np.float32)))
         ids = {path: k for k, path in enumerate(paths)}

@@ -1,19 +1,22 @@
 """Scoring translations against references, and testing whether two systems really differ."""
 
-import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
+import numpy as np
+
+from smt.base.arrays import Array, Doubles, even_cuts, offsets_of
 from smt.base.errors import InputError
 from smt.base.progress import log
+from smt.metrics import bootstrap
 from smt.metrics.inputs import Lines, read_test_set
 from smt.metrics.results import Comparison, Evaluation, Score
-from smt.metrics.scorers import NAMES, default_tokenizer, make_scorers
+from smt.metrics.scorers import Scorer, default_tokenizer, make_scorers
 from smt.text.languages import normalize_language
 from smt.text.lines import Text
 
-RESAMPLES = 1000
 _FEW_SENTENCES = 30
+_BLOCK = 1 << 15  # Characters of a text that are counted at once, which then fit in the cache.
 
 
 def evaluate(
@@ -36,9 +39,11 @@ def evaluate(
     (lines,), truths, tokenizer = _prepare(
         systems, references, pretokenized, language, tokenizer, encoding
     )
-    scorers = make_scorers(truths, tokenizer, lowercase, ter)
-    resamples = RESAMPLES if confidence else 1
-    scores = {key: _score(key, scorer, lines, resamples) for key, scorer in scorers.items()}
+    scores = {}
+    for key, scorer in make_scorers(len(truths), tokenizer, lowercase, ter).items():
+        table = _statistics(scorer, lines, truths)
+        (score,) = _resampled(scorer, [table])[0] if confidence else [_score(scorer, table)]
+        scores[key] = replace(score, details=scorer.details(table.sum(axis=0)))
     return Evaluation(scores, len(lines))
 
 
@@ -64,8 +69,10 @@ def compare(
     if len(ours) < _FEW_SENTENCES:
         log.warning("Warning: p-values mean little on fewer than %d sentences.", _FEW_SENTENCES)
     system, base, p_values = {}, {}, {}
-    for key, scorer in make_scorers(truths, tokenizer, lowercase, ter).items():
-        system[key], base[key], p_values[key] = _paired_test(key, scorer, ours, theirs)
+    for key, scorer in make_scorers(len(truths), tokenizer, lowercase, ter).items():
+        tables = [_statistics(scorer, lines, truths) for lines in (ours, theirs)]
+        (system[key], base[key]), (one, other) = _resampled(scorer, tables)
+        p_values[key] = bootstrap.p_value(system[key].value - base[key].value, one - other)
     return Comparison(Evaluation(system, len(ours)), Evaluation(base, len(ours)), p_values)
 
 
@@ -89,28 +96,27 @@ def _prepare(
     return outputs, truths, default_tokenizer(language, references[0], truths[0])
 
 
-def _score(key: str, scorer: Any, lines: Lines, resamples: int) -> Score:
-    score = scorer.corpus_score(lines, None, n_bootstrap=resamples)
-    signature = str(scorer.get_signature())
-    # The interval is public only in this form, which leaves it out when every resample scores 0.
-    report = json.loads(score.format(width=10, signature=signature, is_json=True))
-    margin = report.get("confidence_var", 0.0) if resamples > 1 else None
-    return Score(NAMES[key], _value(key, score), signature, margin, report.get("verbose_score", ""))
+def _statistics(scorer: Scorer, lines: Lines, truths: list[Lines]) -> Array:
+    sizes = [1 + max(map(len, row)) for row in zip(lines, *truths, strict=True)]
+    blocks = (slice(*cut) for cut in even_cuts(offsets_of(sizes), _BLOCK))
+    return np.vstack([scorer.statistics(lines[b], [truth[b] for truth in truths]) for b in blocks])
 
 
-def _paired_test(key: str, scorer: Any, ours: Lines, theirs: Lines) -> tuple[Score, Score, float]:
-    from sacrebleu.significance import PairedTest
-
-    systems = [("baseline", theirs), ("system", ours)]
-    signatures, results = PairedTest(systems, {key: scorer}, None, "bs", RESAMPLES)()
-    ((name, signature),) = signatures.items()
-    baseline, system = results[name]
-    # sacreBLEU counts only resamples that differ by *more*, and so calls a tie significant.
-    p_value = 1.0 if system.score == baseline.score else system.p_value
-    scores = [Score(NAMES[key], _value(key, r), str(signature), float(r.ci)) for r in results[name]]
-    return scores[1], scores[0], p_value
+def _score(scorer: Scorer, table: Array, **settings: object) -> Score:
+    signature = scorer.metric.get_signature()
+    signature.info.update(settings)
+    return Score(
+        scorer.name, scorer.values(table.sum(axis=0, keepdims=True)).item(), str(signature)
+    )
 
 
-def _value(key: str, score: Any) -> float:
-    """Rounding takes a perfect BLEU just past 100. Only TER can truly exceed it."""
-    return float(score.score if key == "ter" else min(score.score, 100))
+def _resampled(scorer: Scorer, tables: list[Array]) -> tuple[list[Score], list[Doubles]]:
+    """Each system's score with its margin, and its scores on the same resamples."""
+    seed = bootstrap.chosen_seed()
+    samples = list(map(scorer.values, bootstrap.resampled_sums(tables, seed)))
+    settings = {"bs": bootstrap.RESAMPLES, "seed": str(seed).lower()}
+    scores = [
+        replace(_score(scorer, table, **settings), margin=bootstrap.margin(sample))
+        for table, sample in zip(tables, samples, strict=True)
+    ]
+    return scores, samples

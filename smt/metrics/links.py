@@ -3,13 +3,8 @@
 precision = |A ∩ P| / |A|    recall = |A ∩ S| / |S|    AER = 1 − (|A ∩ S| + |A ∩ P|) / (|A| + |S|)
 """
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any, Self
-
-from smt.base.errors import InputError
-
-LinksByPair = Iterable[Iterable[tuple[int, int]]]
+from typing import Any
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,13 +15,6 @@ class LinkScores:
     sure: int
     found_sure: int
     found_possible: int
-
-    @classmethod
-    def of(cls, found: LinksByPair, sure: LinksByPair, possible: LinksByPair = ()) -> Self:
-        a, s, p = map(_as_one_set, (found, sure, possible))
-        if not s:
-            raise InputError("there is nothing to score against: the gold has no sure links")
-        return cls(len(a), len(s), len(a & s), len(a & (s | p)))
 
     @property
     def precision(self) -> float:
@@ -45,7 +33,3 @@ class LinkScores:
 
     def __repr__(self) -> str:
         return f"AER {self.aer:.2f}  precision {self.precision:.2f}  recall {self.recall:.2f}"
-
-
-def _as_one_set(pairs: LinksByPair) -> set[tuple[int, int, int]]:
-    return {(pair, i, j) for pair, links in enumerate(pairs) for i, j in links}

@@ -46,7 +46,7 @@ class LabelScores:
         prior: Doubles,
         likelihoods: Doubles,
         weights: Mapping[str, float],
-    ) -> "LabelScores":
+    ) -> LabelScores:
         if likelihoods.shape[1:] != prior.shape or not (likelihoods < np.inf).all():
             raise InputError("a channel must give a log-likelihood for each row and label")
         joint = _times(weights["prior"], prior) + _times(weights["channel"], likelihoods)

@@ -2,15 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Generic, TypeVar
 
 from smt.text.lines import Text, read_batches
 
-Line = TypeVar("Line")
-Answer = TypeVar("Answer")
 
-
-class LineDecoder(ABC, Generic[Line, Answer]):
+class LineDecoder[Line, Answer](ABC):
     """Answers lines. A line is a string, or whatever else `Line` allows."""
 
     @abstractmethod

@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from smt.base.arrays import Doubles
 from smt.base.errors import InputError
 from smt.base.parallel import imap
+from smt.lm.classes import ClassPrior
 from smt.lm.prior import Prior
 from smt.lm.table import flat_prior
 from smt.model.candidates import FEATURE_NAMES, LabelChannel, LabelPrior, LabelScores, log_prior
@@ -28,8 +30,9 @@ from smt.text.corpus import Words, words_of
 PriorFunction = Callable[[tuple[str, ...]], float]
 """Any P(t), as a function of the hidden words. It rescores the channel's best guesses."""
 
+_PARTS = "prior", "channel", "search", "classes", "rescorer"
 _RESCORED = 200
-_BATCH_WORDS, _RESCORED_BATCH_WORDS = 1500, 150
+_FIRST_BATCH_WORDS, _BATCH_WORDS, _RESCORED_BATCH_WORDS = 100, 1500, 500
 
 
 class NoisyChannel:
@@ -47,12 +50,13 @@ class NoisyChannel:
         *,
         weights: Mapping[str, float] | None = None,
         search: BeamSearch | None = None,
+        classes: ClassPrior | None = None,
         rescorer: Rescorer | None = None,
     ) -> None:
         self.prior: Any = prior
         self.channel: Any = channel
         self.search = search or BeamSearch()
-        self.rescorer = rescorer
+        self.classes, self.rescorer = classes, rescorer
         self.batch_words = _RESCORED_BATCH_WORDS if rescorer else _BATCH_WORDS
         self._log_prior = None
         if isinstance(channel, LabelChannel):
@@ -62,38 +66,44 @@ class NoisyChannel:
             raise InputError("give a table of sentences as TablePrior(table)")
         else:
             compiled = prior if isinstance(prior, Prior) else flat_prior()
-            parts = compiled, channel
+            parts = compiled, channel, classes
             self.decoder = (
                 RescoringDecoder(*parts, rescorer) if rescorer else SequenceDecoder(*parts)
             )
             self.weights = dict.fromkeys(self.decoder.feature_names, 1.0)
-        for name, weight in (weights or {}).items():
+        self._set_weights(weights or {})
+
+    def _set_weights(self, weights: Mapping[str, float]) -> None:
+        for name, weight in weights.items():
             if name not in self.weights:
                 raise InputError(f"there is no feature {name!r}; try {', '.join(self.weights)}")
             if not math.isfinite(weight):
                 raise InputError(f"the weight of {name} must be a finite number, not {weight}")
             self.weights[name] = float(weight)
 
-    def with_channel(self, channel: SequenceChannel) -> "NoisyChannel":
-        """The same model over another channel with the same features, such as an edited one."""
-        return self._with(channel, self.weights, self.rescorer)
+    def with_parts(self, **changes: Any) -> NoisyChannel:
+        """The model with other values for some arguments of its constructor.
 
-    def with_weights(self, weights: Mapping[str, float]) -> "NoisyChannel":
+        Each feature that it still has keeps its weight, unless `weights` gives another.
+        """
+        weights = changes.pop("weights", {})
+        model = NoisyChannel(**{name: getattr(self, name) for name in _PARTS} | changes)
+        model._set_weights({k: v for k, v in self.weights.items() if k in model.weights})
+        model._set_weights(weights)
+        return model
+
+    def with_weights(self, weights: Mapping[str, float]) -> NoisyChannel:
         """The same model, with these of its weights changed."""
-        return self._with(self.channel, self.weights | dict(weights), self.rescorer)
+        return self.with_parts(weights=weights)
 
     @property
-    def drafting(self) -> "NoisyChannel":
-        """The model without its rescorer: what the search itself sees."""
-        whole = self.rescorer.feature_names if self.rescorer else ()
-        weights = {name: weight for name, weight in self.weights.items() if name not in whole}
-        return self._with(self.channel, weights, None)
+    def weight_vector(self) -> Doubles:
+        return np.array(list(self.weights.values()))
 
-    def _with(
-        self, channel: SequenceChannel, weights: Mapping[str, float], rescorer: Rescorer | None
-    ) -> "NoisyChannel":
-        search = self.search
-        return NoisyChannel(self.prior, channel, weights=weights, search=search, rescorer=rescorer)
+    @property
+    def drafting(self) -> NoisyChannel:
+        """The model without its rescorer: what the search itself sees."""
+        return self.with_parts(rescorer=None)
 
     def decode(self, observed: Any) -> Hypothesis:
         """The best guess at what was hidden."""
@@ -120,7 +130,7 @@ class NoisyChannel:
 
     def texts(self, observed: Iterable[Words], search: BeamSearch | None = None) -> Iterator[str]:
         """The text of each sentence's best guess: a quicker `decode_all`, for a compiled prior."""
-        weights, search = np.array(list(self.weights.values())), search or self.search
+        weights, search = self.weight_vector, search or self.search
         batches = in_batches(map(words_of, observed), self.batch_words)
         for texts in imap(lambda batch: self.decoder.texts(batch, weights, search), batches):
             yield from texts
@@ -135,7 +145,7 @@ class NoisyChannel:
     def _decode(
         self, batch: list[Sequence[str]], n: int, search: BeamSearch
     ) -> list[list[Hypothesis]]:
-        weights = np.array(list(self.weights.values()))
+        weights = self.weight_vector
         if isinstance(self.prior, Prior):
             return self.decoder.decode(batch, weights, search, n)
         lists = self.decoder.decode(batch, weights, search, max(n, _RESCORED))
@@ -152,14 +162,14 @@ class NoisyChannel:
 
 
 def in_batches(sentences: Iterable[Sequence[str]], words: int) -> Iterator[list[Sequence[str]]]:
-    """Runs of sentences with about this many words in each."""
+    """Runs of sentences, which grow to about this many words: a short text has several too."""
     batch: list[Sequence[str]] = []
-    size = 0
+    done = size = 0
     for sentence in sentences:
         batch.append(sentence)
         size += len(sentence) + 1
-        if size >= words:
+        if size >= min(max(done // 4, _FIRST_BATCH_WORDS), words):
             yield batch
-            batch, size = [], 0
+            batch, done, size = [], done + size, 0
     if batch:
         yield batch

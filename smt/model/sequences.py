@@ -7,14 +7,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from smt.base.arrays import Array, Doubles, Ids, place_in_row, row_of_each, take_rows
+from smt.base.arrays import Doubles, Ids, place_in_row, row_of_each, take_rows
 from smt.base.errors import InputError
+from smt.lm.classes import CLASS_FEATURE, ClassPrior
 from smt.lm.prior import Prior
 from smt.model.hypothesis import Hypothesis, Step
-from smt.options import LINKED_POSITIONS, ORIENTATIONS, Options, Proposals, SequenceChannel, Spans
-from smt.search.beam import BeamSearch, Derivations, Lattice
+from smt.options import LINKED_POSITIONS, ORIENTATIONS, Proposals, SequenceChannel
+from smt.search.beam import BeamSearch, Derivations, Problem
 from smt.search.choices import Weights
-from smt.search.features import DISTORTION, FIRST_OF_CHANNEL, PRIOR, sum_features
+from smt.search.features import DISTORTION, FIRST_OF_CHANNEL, sum_features, sum_prior
+from smt.search.priors import Reading
 from smt.text.corpus import Sentences
 from smt.text.vocabulary import Vocabulary
 
@@ -23,36 +25,60 @@ class Batch(NamedTuple):
     """Sentences ready to search, under any weights."""
 
     proposals: Proposals
-    words: Ids  # The options' hidden words in the prior's ids.
+    readings: dict[str, Reading]  # By the name of each prior's feature.
     sentences: Sequence[Sequence[str]]
+
+
+class _Renumbering:
+    """Gives the options' hidden words in the ids of one vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._ids_from: WeakKeyDictionary[Vocabulary, Ids] = WeakKeyDictionary()
+
+    def __call__(self, proposals: Proposals) -> Ids:
+        if proposals.vocabulary not in self._ids_from:
+            self._ids_from[proposals.vocabulary] = self._vocabulary.ids_from(proposals.vocabulary)
+        known, hidden = self._ids_from[proposals.vocabulary], proposals.options.hidden
+        words = known.take(hidden, mode="clip")
+        if proposals.new_words:
+            is_new = hidden >= len(known)
+            words[is_new] = self._vocabulary.ids(proposals.new_words)[hidden[is_new] - len(known)]
+        return words
 
 
 class SequenceDecoder:
     """A compiled prior and a sequence channel, with their features laid out in one vector."""
 
-    def __init__(self, prior: Prior, channel: SequenceChannel) -> None:
-        self._prior, self._channel = prior, channel
+    def __init__(self, prior: Prior, channel: SequenceChannel, classes: ClassPrior | None) -> None:
+        self._prior, self._channel, self._classes = prior, channel, classes
         turns = channel.reordering.turn_features
-        names = ("prior", "distortion", *channel.feature_names)
+        names = ("prior", "distortion", *channel.feature_names, *[CLASS_FEATURE] * bool(classes))
         if len(set(names)) < len(names):
             raise InputError(f"two features have the same name, among {', '.join(names)}")
         self.feature_names = tuple(dict.fromkeys((*names, *turns)))
         columns = [self.feature_names.index(name) for name in turns] or [0] * 2 * ORIENTATIONS
         self._turn_columns = np.array(columns, np.int32)
-        self._prior_ids: WeakKeyDictionary[Vocabulary, Ids] = WeakKeyDictionary()
+        self._in_prior_ids = _Renumbering(prior.vocabulary)
+        self._in_class_ids = _Renumbering((classes or prior).vocabulary)
 
     def prepare(self, sentences: Sequence[Sequence[str]]) -> Batch:
         proposals = self._channel.propose(sentences)
-        if proposals.vocabulary not in self._prior_ids:
-            ids = self._prior.vocabulary.ids_from(proposals.vocabulary)
-            self._prior_ids[proposals.vocabulary] = ids
-        known, hidden = self._prior_ids[proposals.vocabulary], proposals.options.hidden
-        words = known.take(hidden, mode="clip")
-        if proposals.new_words:
-            is_new = hidden >= len(known)
-            new_ids = self._prior.vocabulary.ids(proposals.new_words)
-            words[is_new] = new_ids[hidden[is_new] - len(known)]
-        return Batch(proposals, words, sentences)
+        readings = {"prior": Reading(self._prior.arcs, self._in_prior_ids(proposals))}
+        if classes := self._classes:
+            ids = classes.classes.take(self._in_class_ids(proposals))
+            readings[CLASS_FEATURE] = Reading(classes.model.arcs, ids)
+        return Batch(proposals, readings, sentences)
+
+    def problem(self, batch: Batch, weights: Doubles) -> Problem:
+        split = Weights(
+            priors=weights[list(map(self.feature_names.index, batch.readings))],
+            features=weights[FIRST_OF_CHANNEL:],
+            turns=weights[self._turn_columns],
+            jumps=weights[DISTORTION] * self._channel.reordering.jumps,
+        )
+        spans, options = batch.proposals.spans, batch.proposals.options
+        return Problem(spans, options, list(batch.readings.values()), split)
 
     def search(
         self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
@@ -61,15 +87,12 @@ class SequenceDecoder:
         found = self._derive(batch, weights, search, n)
         return found, self.features(batch, found)
 
-    def lattices(
-        self, batch: Batch, weights: Doubles, search: BeamSearch, n: int
-    ) -> Iterator[Lattice | None]:
-        return search.lattices(*self._task(batch, weights), n)
-
     def features(self, batch: Batch, found: Derivations) -> Doubles:
         options, jumps = batch.proposals.options, self._channel.reordering.jumps
-        columns = self._turn_columns, len(self.feature_names)
-        return sum_features(found, options, batch.words, self._prior.arcs, jumps, *columns)
+        totals = sum_features(found, options, jumps, self._turn_columns, len(self.feature_names))
+        for name, reading in batch.readings.items():
+            totals[:, self.feature_names.index(name)] = sum_prior(found, options.offsets, reading)
+        return totals
 
     def decode(
         self, sentences: Sequence[Sequence[str]], weights: Doubles, search: BeamSearch, n: int
@@ -100,16 +123,7 @@ class SequenceDecoder:
         return [" ".join(words[first:last]) for first, last in pairwise(offsets.tolist())]
 
     def _derive(self, batch: Batch, weights: Doubles, search: BeamSearch, n: int) -> Derivations:
-        return search.run(*self._task(batch, weights), n)
-
-    def _task(self, batch: Batch, weights: Doubles) -> tuple[Spans, Options, Ids, Array, Weights]:
-        split = Weights(
-            prior=float(weights[PRIOR]),
-            features=weights[FIRST_OF_CHANNEL:],
-            turns=weights[self._turn_columns],
-            jumps=weights[DISTORTION] * self._channel.reordering.jumps,
-        )
-        return batch.proposals.spans, batch.proposals.options, batch.words, self._prior.arcs, split
+        return search.run(self.problem(batch, weights), n)
 
 
 def hidden_sentences(proposals: Proposals, derivations: Derivations) -> Sentences:

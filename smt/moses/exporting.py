@@ -1,14 +1,15 @@
-"""A translator as a Moses model that gives every derivation the score that we give it."""
+"""A translator as a Moses model that scores each derivation as we do without word classes."""
 
 import contextlib
 import re
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from smt.base.errors import ModelError
-from smt.base.progress import stage
+from smt.base.progress import log, stage
 from smt.base.storage import PathLike
 from smt.channels.stored import StoredChannel
 from smt.channels.unknown import COPY_SCORE, UNKNOWN_FEATURE
@@ -20,6 +21,7 @@ from smt.moses.layout import Layout
 from smt.moses.table_writer import table_lines
 from smt.options import Reordering
 from smt.translate.translator import Translator
+from smt.tuning.tuner import WITHOUT_CLASSES
 
 INI = "moses.ini"
 
@@ -29,8 +31,14 @@ _FITS_INI = re.compile(r"[^\s#=]+")
 
 def export_moses(translator: Translator, folder: PathLike) -> None:
     """Write moses.ini and its files in a new or empty folder. They appear once all are whole."""
+    _check_model(Layout.of(translator), translator.model)
+    if translator.model.classes:
+        log.info("Moses has no prior of word classes, so these weights are those tuned without it.")
+        weights = translator.training.get(WITHOUT_CLASSES, {})
+        translator = replace(
+            translator, model=translator.model.with_parts(classes=None, weights=weights)
+        )
     folder, layout, model = Path(folder), Layout.of(translator), translator.model
-    _check_model(model, layout)
     if folder.exists() and not (folder.is_dir() and _is_empty(folder)):
         raise ModelError(f"cannot export to {folder}: choose a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -49,7 +57,7 @@ def _is_empty(folder: Path) -> bool:
     return all(path.name.startswith(".") for path in folder.iterdir())
 
 
-def _check_model(model: NoisyChannel, layout: Layout) -> None:
+def _check_model(layout: Layout, model: NoisyChannel) -> None:
     reordering, lengths = model.channel.reordering, model.channel.listing.shapes.book[:, 0]
     is_linear = np.array_equal(reordering.jumps, Reordering.linear(reordering.limit).jumps)
     faults = {

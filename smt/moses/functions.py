@@ -21,6 +21,11 @@ LOWEST_SCORE = -100.0  # Moses raises any lower log probability to this.
 LONGEST_PHRASE = 20  # Unless moses.ini says otherwise.
 
 
+def table_features(scores: int) -> tuple[str, ...]:
+    """Our names for the scores of an imported phrase table."""
+    return tuple(f"table {k + 1}" for k in range(scores))
+
+
 def convert(values: Mapping[str, float], features: Sequence[str]) -> list[float]:
     """Some features or weights with the other side's signs: Moses counts each word as -1."""
     signs = {SINGLE_FEATURES[WORDS]: -1}

@@ -1,5 +1,7 @@
 """A Moses model as a translator that gives every derivation the score that Moses gives it."""
 
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +13,21 @@ from smt.base.progress import stage
 from smt.base.storage import PathLike
 from smt.channels.stored import StoredChannel
 from smt.channels.unknown import UNKNOWN_FEATURE
+from smt.lm.arpa_sections import is_kenlm_binary
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.moses.escapes import unescape
-from smt.moses.functions import PHRASES, PRIOR, SINGLE_FEATURES, TABLE, TURNS, convert
+from smt.moses.functions import (
+    PHRASES,
+    PRIOR,
+    SINGLE_FEATURES,
+    TABLE,
+    TURNS,
+    convert,
+    table_features,
+)
 from smt.moses.ini import Configuration, read_configuration
+from smt.moses.overlaps import overlap
 from smt.moses.table_reader import read_phrase_table, read_turns
 from smt.options import Reordering
 from smt.search.beam import MAX_BEAM, BeamSearch
@@ -23,7 +35,6 @@ from smt.text.orthography import Orthography
 from smt.translate.translator import Translator
 
 _BEAM, _MARGIN = 1000, 17.0  # At least as thorough as Moses at its default pop limit.
-_KENLM_BINARY = b"mmap lm "
 
 
 def import_moses(ini: PathLike) -> Translator:
@@ -43,9 +54,8 @@ def import_moses(ini: PathLike) -> Translator:
 
 
 def _read_prior(path: Path) -> NgramModel:
-    with path.open("rb") as file:
-        if file.read(len(_KENLM_BINARY)) == _KENLM_BINARY:
-            raise InputError(f"{path} is a KenLM binary; name its ARPA file in moses.ini instead")
+    if is_kenlm_binary(path):
+        raise InputError(f"{path} is a KenLM binary; name its ARPA file in moses.ini instead")
     return NgramModel.from_arpa(path, unescape)
 
 
@@ -57,19 +67,47 @@ def _read_channel(
         files[TABLE], len(scores), config.longest_phrase, bool(turns and turns.by_target)
     )
     if turns:
-        listing = listing._replace(turns=read_turns(files[TURNS], turns, keys))
+        listing = listing._replace(turns=(read_turns(files[TURNS], turns, keys),))
     # Sharing the prior's vocabulary saves storing a second one.
     if (text := prior.vocabulary.ids_from(hidden)[listing.text]).all():
         hidden, listing = prior.vocabulary, listing._replace(text=narrowed(text))
-    ones = Packed(np.zeros(len(keys), np.uint8), np.ones((1, 1), np.float32))
-    return StoredChannel.build(
+    text, starts = overlap(source.sentences)
+    channel = StoredChannel.build(
         (source.vocabulary, hidden),
-        (source.sentences.ids, source.sentences.offsets[:-1], source.sentences.lengths),
+        (text, starts, source.sentences.lengths),
         counts,
-        listing._replace(features=(*listing.features, ones)),
+        listing._replace(features=(*listing.features, _ones(len(keys)))),
         dict.fromkeys(scores, 0.0) | {SINGLE_FEATURES[PHRASES]: 1.0},
         Reordering.linear(config.distortion_limit, turns.turn_features if turns else ()),
-    ).counting_words()
+    )
+    return _sharing_codes(channel.counting_words())
+
+
+def _ones(count: int) -> Packed:
+    return Packed(np.zeros(count, np.uint8), np.ones((1, 1), np.float32))
+
+
+def _sharing_codes(channel: StoredChannel) -> StoredChannel:
+    """Join columns into blocks wherever that takes less room. This changes their order."""
+    blocks: list[Packed] = []
+    names: list[list[str]] = []
+    for name, column in zip(channel.columns, channel.listing.features, strict=True):
+        for k, block in enumerate(blocks):
+            joined = Packed.of(np.hstack([block.book[block.codes], column.book[column.codes]]))
+            if _size(joined) < _size(block) + _size(column):
+                blocks[k] = joined
+                names[k].append(name)
+                break
+        else:
+            blocks.append(column)
+            names.append([name])
+    columns = {name: channel.columns[name] for name in chain.from_iterable(names)}
+    listing = channel.listing._replace(features=tuple(blocks))
+    return replace(channel, listing=listing, columns=columns)
+
+
+def _size(block: Packed) -> int:
+    return block.codes.nbytes + block.book.nbytes
 
 
 def _weights(config: Configuration) -> dict[str, float]:
@@ -83,7 +121,7 @@ def _weights(config: Configuration) -> dict[str, float]:
 def _features(config: Configuration, kind: str) -> tuple[str, ...]:
     """Our names for a function's scores."""
     if kind == TABLE:
-        return tuple(f"table {k + 1}" for k in range(len(config.functions[TABLE].weights)))
+        return table_features(len(config.functions[TABLE].weights))
     if kind == TURNS and config.turns:
         return config.turns.features
     return (SINGLE_FEATURES[kind],)

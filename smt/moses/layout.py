@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from smt.base.errors import ModelError
 from smt.channels.stored import StoredChannel
+from smt.lm.classes import CLASS_FEATURE
 from smt.moses.escapes import escape
 from smt.moses.functions import (
     DISTORTION,
@@ -17,12 +18,14 @@ from smt.moses.functions import (
     UNKNOWNS,
     WORDS,
     convert,
+    table_features,
 )
 from smt.moses.turns import TurnModel
 from smt.translate.translation import Translation
 from smt.translate.translator import Translator
 
 NETWORKS = "Networks"  # In n-best lists only: Moses has no such function.
+_CLASSES = "Classes"  # Nor this.
 
 _USUAL_NAMES = {
     kind: "TranslationModel0" if kind == TABLE else "LM0" if kind == PRIOR else f"{kind}0"
@@ -52,8 +55,10 @@ class Layout:
         turns = TurnModel.of(channel.reordering.turn_features)
         features: dict[str, tuple[str, ...]]
         features = {kind: (name,) for kind, name in SINGLE_FEATURES.items() if name in weights}
-        features[TABLE] = tuple(c for c in channel.columns if c not in SINGLE_FEATURES.values())
-        listed = set(chain.from_iterable(features.values()))
+        scores = [name for name in channel.columns if name not in SINGLE_FEATURES.values()]
+        numbered = table_features(len(scores))  # An imported model keeps them in any order.
+        features[TABLE] = numbered if set(numbered) == set(scores) else tuple(scores)
+        listed = {CLASS_FEATURE, *chain.from_iterable(features.values())}
         features[TURNS] = turns.features if turns else tuple(w for w in weights if w not in listed)
         names = dict(translator.training.get("moses", _USUAL_NAMES))
         for kind, name in _USUAL_NAMES.items():  # Tuning may weigh one that moses.ini left out.
@@ -61,6 +66,8 @@ class Layout:
                 names.setdefault(kind, name)
         rescorer = translator.model.rescorer
         used = {kind: Scores(names[kind], features[kind]) for kind in names if features.get(kind)}
+        if translator.model.classes:
+            used[_CLASSES] = Scores(f"{_CLASSES}0", (CLASS_FEATURE,))
         if rescorer:
             used[NETWORKS] = Scores(f"{NETWORKS}0", rescorer.feature_names)
         return cls(used, turns)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
+from smt.base import budget
 from smt.base.arrays import Array, Bytes, Ids, Offsets, narrowed, offsets_of
 from smt.base.errors import InputError
 from smt.base.grouping import group_by, number_keys
@@ -13,6 +14,7 @@ from smt.base.packing import Packed
 from smt.base.parallel import run_all
 from smt.channels.stored import Listing
 from smt.moses.escapes import unescape
+from smt.moses.overlaps import overlap
 from smt.moses.table_lines import FAULTS, Entries, Phrases, parse_entries
 from smt.moses.turns import TurnModel
 from smt.options import ORIENTATIONS, Options
@@ -22,7 +24,7 @@ from smt.text.lines import read_batches
 from smt.text.phrases import number_phrases
 from smt.text.vocabulary import FIRST_WORD, Vocabulary, distinct, join_spans
 
-Part = TypeVar("Part")
+_LINE_BYTES = 300  # At work for each line of a phrase table.
 
 
 class PhraseTable(NamedTuple):
@@ -43,12 +45,17 @@ def read_phrase_table(path: Path, scores: int, longest: int, by_target: bool) ->
         return _Sources.of(text, entries.source), *_list_options(text, entries), keys
 
     sources, words, listings, keys = zip(*_read(path, scores, True, keep), strict=True)
+    used = _LINE_BYTES * sum(map(len, keys))
     source, order, counts = _group(sources, longest)
+    del sources
     if len(order) == 0:
         raise InputError(f"{path} has no phrases within the [max-phrase-length] of {longest}")
+    budget.return_freed_memory(used)
     hidden, text = _merge_words(words, [listing.text for listing in listings])
     listing = _join_listings(listings, text, order)
-    return PhraseTable(source, counts, hidden, listing, np.concatenate(keys)[order])
+    del words, listings
+    budget.return_freed_memory(used)
+    return PhraseTable(source, counts, hidden, _overlapping(listing), np.concatenate(keys)[order])
 
 
 def read_turns(path: Path, model: TurnModel, wanted: Array) -> Packed:
@@ -67,7 +74,7 @@ def read_turns(path: Path, model: TurnModel, wanted: Array) -> Packed:
     return Packed(narrowed(rows[numbers[len(codes) :]]), turns)
 
 
-def _read(
+def _read[Part](
     path: Path, scores: int, has_target: bool, keep: Callable[[Bytes, Entries], Part]
 ) -> list[Part]:
     """What `keep` takes from each batch of lines."""
@@ -102,7 +109,7 @@ class _Sources(NamedTuple):
     numbers: Array
 
     @classmethod
-    def of(cls, text: Bytes, source: Phrases) -> "_Sources":
+    def of(cls, text: Bytes, source: Phrases) -> _Sources:
         ids, words = distinct(Spans(text, source.starts, source.ends))
         numbers, phrases = number_phrases(ids, source.offsets[:-1], source.offsets[1:])
         return cls(words, phrases, narrowed(numbers))
@@ -149,11 +156,15 @@ def _join_listings(listings: Sequence[Listing], text: Ids, order: Ids) -> Listin
         codes, book = Packed.join(wide)
         return Packed(codes[order], book)
 
-    shapes, *features = run_all(
-        join, zip(*((b.shapes, *b.features) for b in listings), strict=True)
-    )
+    columns = zip(*((batch.shapes, *batch.features) for batch in listings), strict=True)
+    shapes, *features = map(join, columns)
     firsts = offsets_of([len(batch.text) for batch in listings])
     starts = np.concatenate([firsts[k] + batch.starts for k, batch in enumerate(listings)])[order]
+    return Listing(text, starts, shapes, tuple(features), turns=())
+
+
+def _overlapping(listing: Listing) -> Listing:
+    text, starts, shapes = listing.text, listing.starts, listing.shapes
     numbers, phrases = number_phrases(text, starts, starts + shapes.book[:, 0][shapes.codes])
-    starts = narrowed(phrases.offsets)[numbers]
-    return Listing(narrowed(phrases.ids), starts, shapes, tuple(features), listings[0].turns)
+    text, starts = overlap(phrases)
+    return listing._replace(text=narrowed(text), starts=narrowed(starts)[numbers])

@@ -5,7 +5,6 @@ words or numbers, so each distinct piece is spelt only once.
 """
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from smt.base.errors import ModelError
 from smt.base.jit import kernel
 from smt.base.parallel import imap
 from smt.channels.stored import StoredChannel
+from smt.lm.arpa_writer import ONE_FIELD
 from smt.moses.escapes import escape
 from smt.moses.functions import LOWEST_SCORE, TABLE
 from smt.moses.layout import Layout
@@ -26,7 +26,6 @@ from smt.text.vocabulary import Vocabulary, join_spans, spans_of
 
 _BATCH_LINES = 20_000
 _SEPARATOR = "||| "
-_ONE_FIELD = re.compile(r"[^ \t\n\r\v\f]+")
 _FLOAT_RANGE = 87.0  # Moses reads e^score as a 32-bit float.
 
 
@@ -66,7 +65,7 @@ class _Words:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         for word in vocabulary.words:
-            if not _ONE_FIELD.fullmatch(word):
+            if not ONE_FIELD.fullmatch(word):
                 raise ModelError(f"Moses cannot hold the word {word!r}, which has white space")
         spelt = [*(f"{escape(word)} " for word in vocabulary.words), _SEPARATOR]
         self._pieces = spans_of(spelt)

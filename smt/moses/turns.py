@@ -23,7 +23,7 @@ class TurnModel(NamedTuple):
     by_target: bool = True  # Whether the scores depend on the target phrase as well.
 
     @classmethod
-    def parse(cls, name: str) -> "TurnModel | None":
+    def parse(cls, name: str) -> TurnModel | None:
         """From a name such as wbe-msd-bidirectional-fe-allff, if we can score that kind."""
         parts = set(name.lower().replace("unidirectional", "backward").split("-")) - _DEFAULTS
         classes, sides = parts & _CLASSES.keys(), parts & _SIDES.keys()
@@ -32,7 +32,7 @@ class TurnModel(NamedTuple):
         return cls(min(classes), min(sides, default="backward"), "f" not in parts)
 
     @classmethod
-    def of(cls, turn_features: tuple[str, ...]) -> "TurnModel | None":
+    def of(cls, turn_features: tuple[str, ...]) -> TurnModel | None:
         """The kind whose `turn_features` these are."""
         kinds = (cls(*kind) for kind in product(_CLASSES, _SIDES))
         return next((kind for kind in kinds if kind.turn_features == turn_features), None)

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from smt.base.arrays import Floats
-from smt.neural.layers import Back, attend, dropout, linear, normalize, rectify, rows_of, softmax
+from smt.base.arrays import Flags, Floats, Offsets
+from smt.neural.layers import Back, attend, dropout, linear, normalize, rectify, softmax
 from smt.neural.recurrence import recur
 
 Weights = dict[str, Floats]
 Layer = Callable[[Floats], tuple[Floats, Back]]
 """As in `layers`, of one argument."""
 
-_WORD_DROPOUT, _BLOCK_DROPOUT = 0.15, 0.2
+_WORD_DROPOUT = 0.75  # As a share of that in the blocks.
 
 
 def shapes(width: int) -> dict[str, tuple[int, int]]:
@@ -35,65 +35,96 @@ def shapes(width: int) -> dict[str, tuple[int, int]]:
     }
 
 
+class Rows:
+    """Vectors that belong to these sentences, in rising order."""
+
+    def __init__(self, owners: Offsets) -> None:
+        self.owners, self.sentences = owners, slice(owners[-1] + 1)
+        self._places = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        self._shape = owners[-1] + 1, self._places.max() + 1
+
+    def spread(self, x: Floats) -> Floats:
+        """As [sentence, place], padded, so that each sentence can have a matrix of its own."""
+        padded = np.zeros((*self._shape, x.shape[1]), np.float32)
+        padded[self.owners, self._places] = x
+        return padded
+
+    def gather(self, padded: Floats) -> Floats:
+        return padded[self.owners, self._places]
+
+
 class Pass:
-    """One run through the network. With `random` it drops out, as training does.
+    """One run through the network. With `random` it drops out at some `rate`, as training does.
 
     The ways back fill `gradients`. The decoder's must be taken before the encoder's.
     """
 
-    def __init__(self, weights: Weights, random: np.random.Generator | None = None) -> None:
-        self._weights, self._random = weights, random
+    def __init__(
+        self, weights: Weights, random: np.random.Generator | None = None, rate: float = 0
+    ) -> None:
+        self._weights, self._random, self._rate = weights, random, rate
         self.gradients: Weights = {}
-        self._settled: dict[str, Layer] = {}
+        self._settled: dict[str, tuple[Floats, Floats]] = {}  # Keys and values.
         self.state: Floats | None = None  # The decoder's after its last word, to go on from.
 
-    def encode(self, words: Floats) -> Callable[[], Floats]:
-        """Read word vectors into the memory. Returns the way back to them."""
+    def encode(self, words: Floats, is_real: Flags) -> Callable[[], Floats]:
+        """Read word vectors into the memory. Returns the way back to them.
+
+        Only a pass that is then settled may have padding, which is where `is_real` is false.
+        """
+        at, self._is_real = np.arange(len(words))[:, None], is_real
+        self._reversed = np.where(is_real, is_real.sum(axis=0) - 1 - at, at), range(words.shape[1])
         self._memory, back = self._stack([self._both_ways, self._feed_forward("source")])(words)
         self._d_memory = np.zeros_like(self._memory)
         return lambda: back(self._d_memory)[0]
 
-    def decode(self, words: Floats) -> tuple[Floats, Back]:
-        """From each word's vector, the vector that scores the next word."""
+    def decode(self, words: Floats, rows: Rows | None = None) -> tuple[Floats, Back]:
+        """From each word's vector, the vector that scores the next word.
+
+        A settled pass takes one word for each of its `rows`.
+        """
         blocks = (
             self._history,
-            self._look("first"),
+            self._look("first", rows),
             self._feed_forward("target"),
-            self._look("second"),
+            self._look("second", rows),
         )
         return _chain(self._stack(blocks), _shrink, self._linear("words out"))(words)
 
     def settle(self) -> None:
-        """Prepare to decode many times over a memory of one sentence, with no way back.
+        """Prepare to decode a word at a time, for any `rows`, with no way back.
 
         The matrices on each side of attention are multiplied into the memory, which is far shorter
         than they are wide.
         """
-        memory = self._memory[:, 0]
+        memory = self._memory.swapaxes(0, 1)
+        self._padding = np.where(self._is_real.T[:, None], 0, -np.inf).astype(np.float32)
         for name in "first", "second":
-            keys = self._weights[f"{name} in"] @ memory.T / np.float32(np.sqrt(memory.shape[1]))
-            self._settled[name] = partial(_look_up, keys, memory @ self._weights[f"{name} out"])
+            keys, _ = linear(memory * memory.shape[-1] ** -0.5, self._weights[f"{name} in"].T)
+            values, _ = linear(memory, self._weights[f"{name} out"])
+            self._settled[name] = keys, values
 
     def _stack(self, blocks: Sequence[Layer]) -> Layer:
-        residuals = [_residual(_chain(normalize, f, self._dropout(_BLOCK_DROPOUT))) for f in blocks]
-        return _chain(self._dropout(_WORD_DROPOUT), *residuals, normalize)
+        residuals = [_residual(_chain(normalize, f, self._dropout(self._rate))) for f in blocks]
+        return _chain(self._dropout(_WORD_DROPOUT * self._rate), *residuals, normalize)
 
     def _both_ways(self, x: Floats) -> tuple[Floats, Back]:
         forward, back_forward = self._recurrent("forward")(x)
-        backward, back_backward = self._recurrent("backward")(x[::-1])
+        flip = self._reversed
+        backward, back_backward = self._recurrent("backward")(x[flip])
 
         def back(dy: Floats) -> tuple[Floats]:
             d_forward, d_backward = np.split(dy, 2, axis=-1)
-            return (back_forward(d_forward)[0] + back_backward(d_backward[::-1])[0][::-1],)
+            return (back_forward(d_forward)[0] + back_backward(d_backward[flip])[0][flip],)
 
-        return np.concatenate([forward, backward[::-1]], axis=-1), back
+        return np.concatenate([forward, backward[flip]], axis=-1), back
 
     def _history(self, x: Floats) -> tuple[Floats, Back]:
         states, back = self._recurrent("history", self.state)(x)
         self.state = states[-1]
         return states, back
 
-    def _look(self, name: str) -> Layer:
+    def _look(self, name: str, rows: Rows | None) -> Layer:
         def at_memory(queries: Floats) -> tuple[Floats, Back]:
             found, back_both = attend(queries, self._memory)
 
@@ -104,9 +135,14 @@ class Pass:
 
             return found, back
 
-        return self._settled.get(name) or _chain(
-            self._linear(f"{name} in"), at_memory, self._linear(f"{name} out")
-        )
+        if rows:
+            return partial(self._look_up, name, rows)
+        return _chain(self._linear(f"{name} in"), at_memory, self._linear(f"{name} out"))
+
+    def _look_up(self, name: str, rows: Rows, x: Floats) -> tuple[Floats, Back]:
+        keys, values = (table[rows.sentences] for table in self._settled[name])
+        shares = softmax(rows.spread(x[0]) @ keys.mT + self._padding[rows.sentences])
+        return rows.gather(shares @ values)[None], NotImplemented
 
     def _feed_forward(self, name: str) -> Layer:
         return _chain(self._linear(f"{name} in"), rectify, self._linear(f"{name} out"))
@@ -153,10 +189,6 @@ def _chain(*layers: Layer) -> Layer:
         return x, back
 
     return apply
-
-
-def _look_up(keys: Floats, values: Floats, x: Floats) -> tuple[Floats, Back]:
-    return (softmax(rows_of(x) @ keys) @ values).reshape(x.shape), NotImplemented
 
 
 def _shrink(x: Floats) -> tuple[Floats, Back]:

@@ -20,7 +20,6 @@ def rows_of(x: Floats) -> Floats:
 
 def linear(x: Floats, weights: Floats) -> tuple[Floats, Back]:
     """x W"""
-
     rows = rows_of(x)
 
     def back(dy: Floats) -> tuple[Floats, Floats]:

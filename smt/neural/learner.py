@@ -14,39 +14,46 @@ from smt.base.jit import kernel
 from smt.neural.blocks import Pass, shapes
 from smt.neural.layers import rows_of, softmax
 from smt.neural.network import Network, columns, previous_words
+from smt.neural.schedule import Schedule
 from smt.neural.vectors import WordVectors
 from smt.text.corpus import Corpus
 
 WIDTH = 192
-BATCH_WORDS = 800
 
-_RATE, _VECTOR_RATE, _DECAY = 3e-3, 5e-3, 0.4
+_RATE, _VECTOR_RATE = 3e-3, 5e-3
 _MOMENTUM, _MEMORY = 0.9, 0.98  # Adam's two betas.
 _SAMPLED = 400
 
 
 class Learner:
     def __init__(
-        self, observed: Corpus, hidden: Corpus, from_right: bool, random: np.random.Generator
+        self,
+        observed: Corpus,
+        hidden: Corpus,
+        schedule: Schedule,
+        from_right: bool,
+        random: np.random.Generator,
     ) -> None:
         self._x, self._t = observed.sentences, hidden.sentences
-        self._from_right, self._random, self._step = from_right, random, 0
+        self._schedule, self._from_right = schedule, from_right
+        self._random, self._step = random, 0
         self._observed, self._hidden = (WordVectors(c, WIDTH, random) for c in (observed, hidden))
         self._weights = {name: _first(name, shape, random) for name, shape in shapes(WIDTH).items()}
         self._moments = {name: np.zeros((2, w.size), "f4") for name, w in self._weights.items()}
         counts = np.maximum(self._hidden.counts, 1)
         shares, roots = counts / counts.sum(), np.sqrt(counts)
         self._chances = np.minimum(_SAMPLED * roots / roots.sum(), 1)
-        in_sample = 1 - (1 - self._chances) * np.exp(-BATCH_WORDS * shares)
+        in_sample = 1 - (1 - self._chances) * np.exp(-schedule.batch_words * shares)
         self._bias, self._sampled_bias = np.log([shares, shares / in_sample]).astype(np.float32)
 
     def learn(self, rows: Offsets, pace: float) -> float:
         """A step on pairs with observed sides of one length. Returns their loss, in nats."""
-        x = self._observed.blur(columns(self._x, rows)[0], self._random)
+        x, is_read = columns(self._x, rows)
+        x = self._observed.blur(x, self._random)
         t, is_real = columns(self._t, rows, self._from_right)
         t = self._hidden.blur(t, self._random)
-        before, run = previous_words(t), Pass(self._weights, self._random)
-        back_to_observed = run.encode(self._observed[x])
+        before, run = previous_words(t), Pass(self._weights, self._random, self._schedule.dropout)
+        back_to_observed = run.encode(self._observed[x], is_read)
         outputs, back_to_hidden = run.decode(self._hidden[before])
 
         d_outputs = np.zeros_like(outputs)
@@ -56,9 +63,10 @@ class Learner:
         self._step += 1
         self._hidden.descend(np.append(before, sample), d_hidden, _VECTOR_RATE * pace, self._step)
         self._observed.descend(x, back_to_observed(), _VECTOR_RATE * pace, self._step)
+        rate, decay = _RATE * pace, self._schedule.decay
         for name, gradient in run.gradients.items():
-            values, (means, squares) = self._weights[name].ravel(), self._moments[name]
-            _adam(values, gradient.ravel(), means, squares, _RATE * pace, self._step)
+            values = self._weights[name].ravel()
+            _adam(values, gradient.ravel(), self._moments[name], rate, decay, self._step)
         return loss
 
     def finished(self) -> Network:
@@ -86,11 +94,11 @@ def _first(name: str, shape: tuple[int, int], random: np.random.Generator) -> Fl
 
 @kernel
 def _adam(
-    values: Floats, gradient: Floats, means: Floats, squares: Floats, rate: float, step: int
+    values: Floats, gradient: Floats, moments: Floats, rate: float, decay: float, step: int
 ) -> None:
     """Adam with decoupled weight decay (Loshchilov and Hutter 2019)."""
     size = np.float32(rate * math.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step))
-    kept = np.float32(1 - rate * _DECAY)
+    kept, means, squares = np.float32(1 - rate * decay), moments[0], moments[1]
     for k in range(len(values)):
         means[k] += (gradient[k] - means[k]) * np.float32(1 - _MOMENTUM)
         squares[k] += (gradient[k] * gradient[k] - squares[k]) * np.float32(1 - _MEMORY)

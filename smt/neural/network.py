@@ -11,14 +11,12 @@ from typing import Self
 
 import numpy as np
 
-from smt.base.arrays import Array, Doubles, Flags, Floats, Ids, Offsets
+from smt.base.arrays import Array, Doubles, Flags, Floats, Offsets
 from smt.base.storage import Record
-from smt.neural.blocks import Pass, Weights
+from smt.neural.blocks import Pass, Rows, Weights
 from smt.neural.layers import log_softmax
 from smt.text.corpus import Sentences
-from smt.text.vocabulary import END, START
-
-_WORDS_AT_ONCE = 2000
+from smt.text.vocabulary import END, START, UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,48 +36,53 @@ class Network:
 
 
 class Reading:
-    """A network that has read one observed sentence.
+    """A network that has read some observed sentences, and answers for them side by side.
 
-    Hidden words are places in `shortlist`, which starts with the reserved ids.
+    A hidden word is a place in its sentence's shortlist, which starts with the reserved ids.
     """
 
-    def __init__(self, network: Network, observed: Ids, shortlist: Ids) -> None:
+    def __init__(self, network: Network, observed: Sentences, shortlists: Sentences) -> None:
         self._from_right, self._pass = network.from_right, Pass(network.weights)
-        self._pass.encode(network.observed[np.append(observed, END), None].astype(np.float32))
+        every = np.arange(len(observed.lengths))
+        words, is_real = columns(observed, every)
+        self._pass.encode(network.observed[words].astype(np.float32), is_real)
         self._pass.settle()
-        self._vectors, self._bias = network.hidden[shortlist].astype("f4"), network.bias[shortlist]
+        listed = columns(shortlists, every)[0][:-1].T  # [sentence, place]
+        listed = np.where(listed < len(network.bias), listed, UNKNOWN)
+        is_listed = np.arange(listed.shape[1]) < shortlists.lengths[:, None]
+        self._vectors = network.hidden[listed].astype(np.float32, order="C")
+        self._bias = np.where(is_listed, network.bias[listed], -np.inf)
+        self._owners = every  # The sentence of each row.
 
-    def advance(self, rows: Offsets, words: Ids) -> Floats:
+    def advance(self, rows: Offsets, words: Array) -> Floats:
         """Add word k to row k of the last call. Returns log P(next word), as [row, word].
 
-        The first call starts a sentence, whatever its word.
+        The first call starts the sentences that `rows` names, whatever its words. In every call,
+        the rows of earlier sentences come first.
         """
-        if self._pass.state is None:
-            words = np.full(len(words), START)
+        run = self._pass
+        if run.state is None:
+            self._owners, words = rows, np.full(len(words), START)
         else:
-            self._pass.state = self._pass.state[rows]
-        outputs, _ = self._pass.decode(self._vectors[None, words])
-        return self._next_words(outputs[0])
-
-    def log_probabilities(self, sentences: Sentences) -> Doubles:
-        """Of whole sentences, each given from left to right."""
-        rows = np.arange(len(sentences.offsets) - 1)
-        parts = np.array_split(rows, min(len(sentences.ids) // _WORDS_AT_ONCE + 1, len(rows)))
-        return np.concatenate(
-            [self._score(*columns(sentences, p, self._from_right)) for p in parts]
-        )
-
-    def _score(self, words: Array, is_real: Flags) -> Doubles:
-        self._pass.state = None
-        outputs, _ = self._pass.decode(self._vectors[previous_words(words)])
-        scores, wanted = np.zeros(words.shape), words[is_real]
-        scores[is_real] = self._next_words(outputs[is_real])[np.arange(len(wanted)), wanted]
-        return scores.sum(axis=0)
-
-    def _next_words(self, outputs: Floats) -> Floats:
-        scores = outputs @ self._vectors.T
-        scores += self._bias
+            self._owners, run.state = self._owners[rows], run.state[rows]
+        now = Rows(self._owners)
+        (outputs,), _ = run.decode(self._vectors[now.owners, words][None], now)
+        scores = now.gather(now.spread(outputs) @ self._vectors[now.sentences].mT)
+        scores += self._bias[now.owners]
         return log_softmax(scores)
+
+    def log_probabilities(self, hidden: Sentences, owners: Array) -> Doubles:
+        """Of whole sentences, given from left to right, each for the observed one that owns it.
+
+        Those that begin alike share a row until they part.
+        """
+        words, is_real = columns(hidden, np.arange(len(owners)), self._from_right)
+        totals, rows, self._pass.state = np.zeros(len(owners)), owners.astype(np.int64), None
+        for before, wanted, goes_on in zip(previous_words(words), words, is_real, strict=True):
+            keys, places = np.unique(rows[goes_on] << 32 | before[goes_on], return_inverse=True)
+            totals[goes_on] += self.advance(*np.divmod(keys, 1 << 32))[places, wanted[goes_on]]
+            rows[goes_on] = places
+        return totals
 
 
 def columns(sentences: Sentences, rows: Array, from_right: bool = False) -> tuple[Array, Flags]:

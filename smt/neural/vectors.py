@@ -57,7 +57,7 @@ def _number_parts(words: list[str], counts: Offsets) -> Offsets:
         numbers = np.array([seen.setdefault(word[part], len(seen) + 1) for word in words])
         numbers[np.bincount(numbers, counts)[numbers] < 2] = 0
         columns.append(used + np.unique(numbers, return_inverse=True)[1])
-        used = columns[-1].max() + 1
+        used = int(columns[-1].max()) + 1
     return np.column_stack(columns)
 
 

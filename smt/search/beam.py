@@ -1,7 +1,7 @@
 """Beam search over a batch: its settings, its memory, and the derivations that come out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +11,10 @@ from smt.base.arrays import Array, Doubles, Ids, Offsets, offsets_of
 from smt.base.errors import InputError, require_range
 from smt.base.jit import kernel, step
 from smt.options import Options, Spans
-from smt.search.choices import MEMO, Weights, rank_options
+from smt.search.choices import Weights, rank_options
 from smt.search.coverage import NO_GROUP, Chart, estimate_stretches
 from smt.search.nbest import LINK, Paths, find_paths
+from smt.search.priors import Reading
 from smt.search.stacks import CANDIDATE, HYPOTHESIS, NONE, SLOT, Model, Workspace, search_sentence
 
 MAX_BEAM = 20_000
@@ -23,7 +24,6 @@ MAX_WORDS = 10_000  # In one sentence.
 MAX_BEAM_WORDS = 20_000_000
 MAX_NBEST_WORDS = 1_000_000
 
-_MEMO_SIZE = 1 << 13
 _MOST_ROOM = 1 << 24
 _MARGIN_GROWTH = 1.8
 _JUMP_DREAD = 1.0  # Nats that a jump still to come is expected to cost beyond its own score.
@@ -53,12 +53,21 @@ class Lattice(NamedTuple):
     goal: int
 
 
+class Problem(NamedTuple):
+    """A batch of sentences, and all that scores their derivations."""
+
+    spans: Spans
+    options: Options
+    readings: Sequence[Reading]  # One for each prior.
+    weights: Weights
+
+
 @dataclass(frozen=True)
 class BeamSearch:
     """How hard to look.
 
     `beam` hypotheses are tried for each number of words covered, and `options` for each span.
-    One that trails the best by more than `margin` (in the prior's nats) is dropped.
+    One that trails the best by more than `margin` (in the priors' nats) is dropped.
     """
 
     beam: int = 200
@@ -70,7 +79,7 @@ class BeamSearch:
         require_range("the number of options", self.options, 1, MAX_BEAM)
         require_range("the margin", self.margin, 0, math.inf)
 
-    def with_beam(self, beam: int | None) -> "BeamSearch":
+    def with_beam(self, beam: int | None) -> BeamSearch:
         """With another beam. The margin follows it, so that one number sets the effort."""
         if beam is None:
             return self
@@ -78,11 +87,10 @@ class BeamSearch:
         margin = self.margin + _MARGIN_GROWTH * math.log(beam / self.beam)
         return BeamSearch(beam, self.options, max(margin, 0))
 
-    def run(
-        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
-    ) -> Derivations:
-        """The n best derivations with distinct outputs. `words` is `hidden` in the prior's ids."""
-        model, work = self._set_up(spans, options, words, arcs, weights, n)
+    def run(self, problem: Problem, n: int) -> Derivations:
+        """The n best derivations with distinct outputs."""
+        spans, options = problem.spans, problem.options
+        model, work = self._set_up(problem, n)
         room = _room(spans, n)
         while room <= _MOST_ROOM:
             counts, scores, lengths, steps = _search(model, work, spans, options.hidden, n, room)
@@ -91,20 +99,19 @@ class BeamSearch:
             room *= 4
         raise TooLargeError(f"too many derivations say the same to list {n:,}; ask for fewer")
 
-    def lattices(
-        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
-    ) -> Iterator[Lattice | None]:
-        """All that `run` would pick from, or None. A sentence's is overwritten by the next's."""
-        model, work = self._set_up(spans, options, words, arcs, weights, n)
-        for k in range(len(spans.lengths)):
+    def lattices(self, problem: Problem, n: int, order: Iterable[int]) -> Iterator[Lattice | None]:
+        """For some sentences in turn, all that `run` would pick from, or None."""
+        spans, options = problem.spans, problem.options
+        model, work = self._set_up(problem, n)
+        for k in order:
             one = spans._replace(lengths=spans.lengths[k : k + 1], offsets=spans.offsets[k : k + 2])
+            work = work._replace(hypotheses=_hypotheses(self.beam, one.lengths[0]))
             counts, *_ = _search(model, work, one, options.hidden, 1, _room(one, 1))
             goal = int(work.survivors[0])
             yield Lattice(work.hypotheses, model.choices.ranked, goal) if counts[0] else None
 
-    def _set_up(
-        self, spans: Spans, options: Options, words: Ids, arcs: Array, weights: Weights, n: int
-    ) -> tuple[Model, Workspace]:
+    def _set_up(self, problem: Problem, n: int) -> tuple[Model, Workspace]:
+        spans, options, readings, weights = problem
         require_range("the size of an n-best list", n, 1, MAX_NBEST)
         longest = int(spans.lengths.max(initial=0))
         require_words(longest, MAX_WORDS)
@@ -112,12 +119,13 @@ class BeamSearch:
         require_words(longest, MAX_NBEST_WORDS // n, f" for a list of {n:,}")
         if len(options.turns) not in (0, len(options.features)):
             raise InputError("a channel must score the turns of every option, or of none")
-        choices = rank_options(options, words, arcs, weights, self.options)
+        nat = math.hypot(*weights.priors)
         # Alternatives lie below the best, so a list needs more room than the best alone.
-        margin = self.margin * (abs(weights.prior) or math.inf) + math.log(n) * abs(weights.prior)
-        model = Model(arcs, choices, weights, self.beam, margin, len(options.turns) > 0)
+        margin = (self.margin + math.log(n)) * nat if nat else math.inf
+        ranking = rank_options(options, readings, weights, self.options)
+        model = Model(*ranking, weights.jumps, self.beam, margin, len(options.turns) > 0)
         is_jump = np.arange(len(weights.jumps)) != len(weights.jumps) // 2
-        jumps = weights.jumps - _JUMP_DREAD * weights.prior * is_jump
+        jumps = weights.jumps - _JUMP_DREAD * weights.priors.sum() * is_jump
         return model, _workspace(spans, self.beam, jumps)
 
 
@@ -140,7 +148,7 @@ def _workspace(spans: Spans, beam: int, jumps: Doubles) -> Workspace:
     groups = np.empty((length + 1, len(widths)), np.int32)
     return Workspace(
         chart=Chart(groups, np.empty((length + 1, limit + 1)), np.empty(length + 1), jumps),
-        hypotheses=np.empty(beam * length + 2, HYPOTHESIS),
+        hypotheses=_hypotheses(beam, length),
         candidates=np.empty((ring, capacity), CANDIDATE),
         queues=np.empty((ring, capacity), np.int64),
         waiting=np.empty(ring, np.int64),
@@ -149,8 +157,11 @@ def _workspace(spans: Spans, beam: int, jumps: Doubles) -> Workspace:
         stamp=np.zeros(1, np.int64),
         slots=np.empty(beam, np.int64),
         survivors=np.empty(beam, np.int64),
-        memo=np.full(3 * _MEMO_SIZE, NONE, np.int64).view(MEMO),
     )
+
+
+def _hypotheses(beam: int, length: int) -> Array:
+    return np.empty(beam * int(length) + 2, HYPOTHESIS)
 
 
 @kernel

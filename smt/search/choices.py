@@ -1,43 +1,37 @@
-"""Options as the search wants them: weighted, ranked within each group, and scored by the prior.
+"""Options as the search wants them: weighted, and ranked within each group."""
 
-An option's words are scored once with no context. In context only the first few differ: as soon
-as the prior reaches the state that it had without context, the rest of the score is known.
-"""
-
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from smt.base.arrays import Array, Doubles, Floats, Ids, Offsets
-from smt.base.bits import home_slot, mix
+from smt.base.arrays import Array, Doubles, Floats, Offsets
+from smt.base.bits import mix
 from smt.base.jit import kernel, step
-from smt.lm.automaton import ROOT, advance
 from smt.options import LEAVE, ORIENTATIONS, Options
 from smt.search.heap import entry, heapify, index_of, pop, priority_of
+from smt.search.priors import ABSENT, Reading, Scorer, scorer_for
 
 CHOICE = np.dtype(
     [
         ("score", "f8"),  # The channel's weighted features.
-        ("estimate", "f4"),  # The same, plus what the prior may well give it in context.
+        ("estimate", "f4"),  # The same, plus what the priors may well give it in context.
         ("option", "i4"),
-        ("first", "i4"),  # Its words are tokens[first:last].
+        ("first", "i4"),  # Its words are hidden[first:last].
         ("last", "i4"),
         ("leaving", "u8"),  # A hash of its scores for being left.
         ("turns", "f4", (2 * ORIENTATIONS,)),
     ]
 )
-# A hidden word; then, without context, the state after it, its score, and that of the words after.
-TOKEN = np.dtype([("word", "i4"), ("state", "i4"), ("own", "f8"), ("rest", "f8")])
-MEMO = np.dtype([("key", "i8"), ("score", "f8"), ("state", "i8")])
 
-# Context usually helps, so a score without it is too low a guess. These are in the prior's nats,
-# and were chosen for the fewest search errors on the Multi30k and Tanaka dev sets.
+# Context usually helps, so a score without it is too low a guess. These are in the nats of the
+# prior of words, and were chosen for the fewest search errors on Multi30k and Tanaka dev sets.
 _HOPE, _HOPE_SHARE = 2.0, 0.3  # For a candidate: a bonus, and a share of its first two words' cost.
 _FUTURE_HOPE = 1.5
 
 
 class Weights(NamedTuple):
-    prior: float
+    priors: Doubles  # That of the words, and that of their classes if there is one.
     features: Doubles  # For each column of `Options.features`.
     turns: Doubles  # For each column of `Options.turns`.
     jumps: Doubles  # The weighted score of each jump from -limit to limit.
@@ -49,90 +43,63 @@ class Choices(NamedTuple):
     groups: Offsets
     ranked: Array
     best: Doubles  # The most that each group might score.
-    tokens: Array
+
+
+def rank_options(
+    options: Options, readings: Sequence[Reading], weights: Weights, most: int
+) -> tuple[Choices, Scorer, Scorer]:
+    """The `most` promising options of each group, and the priors of words and of classes."""
+    prior, alone = scorer_for(readings[0], float(weights.priors[0]), options.offsets)
+    classes = ABSENT
+    if len(readings) > 1:
+        classes, more = scorer_for(readings[1], float(weights.priors[1]), options.offsets)
+        alone += more
+    return _rank(options, alone, prior, weights, most), prior, classes
 
 
 @kernel
-def rank_options(options: Options, words: Ids, arcs: Array, weights: Weights, most: int) -> Choices:
-    """Keep the `most` promising options of each group. `words` is `hidden` in the prior's ids."""
+def _rank(options: Options, alone: Doubles, prior: Scorer, weights: Weights, most: int) -> Choices:
     count = len(options.groups) - 1
     choices = Choices(
         np.zeros(count + 1, np.int64),
         np.empty(min(len(options.features), most * count), CHOICE),
         np.empty(count, np.float64),
-        np.empty(len(words), TOKEN),
     )
     heap = np.empty(len(options.features), np.int64)
     for group in range(count):
-        size = 0
-        for option in range(options.groups[group], options.groups[group + 1]):
-            first, last = options.offsets[option], options.offsets[option + 1]
-            alone = _score_alone(arcs, words[first:last], choices.tokens[first:last])
-            estimate = _weigh(options.features[option], weights.features) + weights.prior * alone
-            if np.isfinite(estimate):  # A zero probability rules an option out at any weight.
-                heap[size] = entry(estimate, option)
-                size += 1
-        _keep_best(options, weights, choices, group, heap[:size], most)
+        size = _possible(options, alone, weights.features, group, heap)
+        choices.groups[group + 1] = choices.groups[group] + min(size, most)
+        choices.best[group] = -np.inf
+        for rank in range(choices.groups[group], choices.groups[group + 1]):
+            choice, estimate = choices.ranked[rank], priority_of(heap[0])
+            _fill(choice, index_of(heap[0]), options, weights)
+            size = pop(heap, size)
+            tokens = prior.tokens[choice.first : choice.last]
+            choice.estimate = estimate + prior.weight * _hope(tokens)
+            later = estimate + prior.weight * _FUTURE_HOPE * (len(tokens) > 0)
+            choices.best[group] = max(choices.best[group], later)
     return choices
 
 
 @step
-def score_in_context(
-    arcs: Array, choices: Choices, memo: Array, state: int, rank: int
-) -> tuple[float, int]:
-    """The prior's log probability for a choice's words after `state`, and the state after them."""
-    key = np.int64(rank) << 32 | state & 0xFFFFFFFF
-    known = memo[home_slot(mix(0, key), len(memo))]
-    if known.key != key:
-        score = 0.0
-        for at in range(choices.ranked[rank].first, choices.ranked[rank].last):
-            token = choices.tokens[at]
-            word_score, state = advance(arcs, state, token.word)
-            score += word_score
-            if state == token.state:
-                score += token.rest
-                state = choices.tokens[choices.ranked[rank].last - 1].state
-                break
-        known.key, known.score, known.state = key, score, state
-    return known.score, known.state
-
-
-@step
-def _score_alone(arcs: Array, words: Ids, tokens: Array) -> float:
-    """Fill `tokens`. In the estimate, a word that is possible only in context counts as free."""
-    state, estimate, rest = ROOT, 0.0, 0.0
-    for at in range(len(words)):
-        score, state = advance(arcs, state, words[at])
-        tokens[at].word, tokens[at].state, tokens[at].own = words[at], state, score
-        estimate += score if score > -np.inf else 0.0
-    for at in range(len(words) - 1, -1, -1):
-        tokens[at].rest, rest = rest, rest + tokens[at].own
-    return estimate
-
-
-@step
-def _keep_best(
-    options: Options,
-    weights: Weights,
-    choices: Choices,
-    group: int,
-    heap: Offsets,
-    most: int,
-) -> None:
-    size, first = len(heap), choices.groups[group]
-    choices.groups[group + 1] = first + min(size, most)
-    choices.best[group] = -np.inf
+def _possible(options: Options, alone: Doubles, weights: Doubles, group: int, heap: Offsets) -> int:
+    """Heap up a group's options by their scores out of context, and return how many there are."""
+    size = 0
+    for option in range(options.groups[group], options.groups[group + 1]):
+        estimate = _weigh(options.features[option], weights) + alone[option]
+        if np.isfinite(estimate):  # A zero probability rules an option out at any weight.
+            heap[size] = entry(estimate, option)
+            size += 1
     heapify(heap, size)
-    for rank in range(first, choices.groups[group + 1]):
-        choice, option, alone = choices.ranked[rank], index_of(heap[0]), priority_of(heap[0])
-        size = pop(heap, size)
-        choice.option = option
-        choice.first, choice.last = options.offsets[option], options.offsets[option + 1]
-        choice.score = _weigh(options.features[option], weights.features)
-        choice.estimate = alone + weights.prior * _hope(choices.tokens[choice.first : choice.last])
-        _weigh_turns(choice, options.turns, weights.turns)
-        later = alone + weights.prior * _FUTURE_HOPE * (choice.last > choice.first)
-        choices.best[group] = max(choices.best[group], later)
+    return size
+
+
+@step
+def _fill(choice: Any, option: int, options: Options, weights: Weights) -> None:
+    choice.option = option
+    choice.first, choice.last = options.offsets[option], options.offsets[option + 1]
+    choice.score = _weigh(options.features[option], weights.features)
+    _weigh_turns(choice, options.turns, weights.turns)
 
 
 @step

@@ -6,7 +6,8 @@ Paths are read from right to left, because in that direction taking a rival lose
 same words share one *row* of the guide, and the best `width` rows go on.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from smt.base.arrays import Array, Floats, Ids, Offsets
 from smt.base.jit import kernel, step
 from smt.search.beam import Lattice
+from smt.search.heap import entry, heapify, index_of, pop
 from smt.search.stacks import NONE
 from smt.text.vocabulary import END
 
@@ -37,7 +39,7 @@ _ITEMS_A_ROW = 12  # On average, at most. It saves sorting those that would not 
 Guide = Callable[[Offsets, Ids], Floats]
 """Put word k before row k of the last call. Returns [new row, word]: the gain for each next word.
 
-The first call puts END before row 0, and END is also the word that finishes a path.
+The first call puts END before row k for lattice k, and END is also the word that finishes a path.
 """
 
 
@@ -49,34 +51,51 @@ class Path(NamedTuple):
 
 
 def guided_paths(
-    lattice: Lattice, words: Ids, guide: Guide, trust: float, width: int
-) -> list[Path]:
-    """Up to `width` paths with distinct words, by falling score + trust * gain.
+    lattices: Sequence[Lattice], words: Sequence[Ids], guide: Guide, trust: float, width: int
+) -> list[list[Path]]:
+    """For each lattice, up to `width` paths with distinct words, by falling score + trust * gain.
 
-    `words` is `hidden` in the guide's ids.
+    Its `words` are `hidden` in the guide's ids. The walks keep in step, as a guide is quicker on
+    many rows at once.
     """
-    items = np.array([(0.0, 0.0, 0, END, NONE, 0, lattice.goal, NONE)], ITEM)
-    rows, added, made, best = np.zeros(1, np.int64), np.full(1, END, np.int32), 0, -np.inf
-    rounds, ends = [], []
-    while len(items):
-        rounds.append(items)
-        longer, made = _lengthen(lattice, words, items, guide(rows, added), made), made + len(items)
-        scores, is_whole = trust * longer["gain"] - longer["loss"], longer["word"] == END
-        ends.append(longer[is_whole])
-        best = max(best, scores[is_whole].max(initial=-np.inf))
-        alive = np.flatnonzero(~is_whole & (scores >= best - _MARGIN * max(trust, 1)))
-        if len(alive) > (most := _ITEMS_A_ROW * width):
-            alive = np.sort(alive[np.argpartition(-scores[alive], most)[:most]])
-        items, rows, added = _keep_rows(
-            longer, alive[np.argsort(-scores[alive], stable=True)], width
-        )
-    every, whole = _join(rounds), _join(ends)
-    whole = whole[np.argsort(whole["loss"] - trust * whole["gain"], stable=True)[:width]]
-    top = float(lattice.hypotheses[lattice.goal]["score"])
-    return [
-        Path(top - loss, gain, *_trace(lattice, every, at))
-        for loss, gain, at in whole[["loss", "gain", "right"]].tolist()
-    ]
+    walks = [_Walk(*given, trust, width) for given in zip(lattices, words, strict=True)]
+    going = list(enumerate(walks))  # Each with its first row in the last call.
+    while going:
+        rows = np.concatenate([first + walk.rows for first, walk in going])
+        gains = guide(rows, np.concatenate([walk.added for _, walk in going]))
+        firsts = accumulate((len(walk.rows) for _, walk in going), initial=0)
+        placed = list(zip(firsts, (walk for _, walk in going), strict=False))
+        for first, walk in placed:
+            walk.lengthen(gains[first:])
+        going = [(first, walk) for first, walk in placed if len(walk.rows)]
+    return [walk.paths() for walk in walks]
+
+
+class _Walk:
+    """Through one lattice. Its next rows have the words `added` before the old `rows`."""
+
+    def __init__(self, lattice: Lattice, words: Ids, trust: float, width: int) -> None:
+        self._lattice, self._words, self._trust, self._width = lattice, words, trust, width
+        self._rounds = [np.array([(0.0, 0.0, 0, END, NONE, 0, lattice.goal, NONE)], ITEM)]
+        self._ends, self._made, self._best = list[Array](), 0, -np.inf
+        self.rows, self.added = np.zeros(1, np.int64), np.full(1, END, np.int32)
+
+    def lengthen(self, gains: Floats) -> None:
+        longer = _lengthen(self._lattice, self._words, self._rounds[-1], gains, self._made)
+        self._made += len(self._rounds[-1])
+        whole, self._best, order = _sort_out(longer, self._trust, self._best, self._width)
+        items, self.rows, self.added = _keep_rows(longer, order, self._width)
+        self._rounds.append(items)
+        self._ends.append(whole)
+
+    def paths(self) -> list[Path]:
+        every, whole = _join(self._rounds), _join(self._ends)
+        whole = whole[np.argsort(-_score(whole, self._trust), stable=True)[: self._width]]
+        top = float(self._lattice.hypotheses[self._lattice.goal]["score"])
+        return [
+            Path(top - loss, gain, *_trace(self._lattice, every, at))
+            for loss, gain, at in whole[["loss", "gain", "right"]].tolist()
+        ]
 
 
 def _join(parts: list[Array]) -> Array:
@@ -117,6 +136,28 @@ def _take_word(lattice: Lattice, words: Ids, taken: int, item: Any) -> None:
         )
     item.place -= 1
     item.word = words[choice.first + item.place]
+
+
+@step
+def _score(item: Any, trust: float) -> Any:
+    return trust * item["gain"] - item["loss"]
+
+
+@kernel
+def _sort_out(items: Array, trust: float, best: float, width: int) -> tuple[Array, float, Offsets]:
+    """The finished items, the best finished score so far, and the others worth trying, in order."""
+    whole, heap, finished, size = np.empty_like(items), np.empty(len(items), np.int64), 0, 0
+    for item in items:
+        if item.word == END:
+            whole[finished], finished, best = item, finished + 1, max(best, _score(item, trust))
+    for at, item in enumerate(items):
+        if item.word != END and _score(item, trust) >= best - _MARGIN * max(trust, 1):
+            heap[size], size = entry(_score(item, trust), at), size + 1
+    heapify(heap, size)
+    order = np.empty(min(size, _ITEMS_A_ROW * width), np.int64)
+    for k in range(len(order)):
+        order[k], size = index_of(heap[0]), pop(heap, size)
+    return whole[:finished].copy(), best, order
 
 
 @kernel

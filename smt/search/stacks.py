@@ -3,7 +3,7 @@
 Hypotheses with the same coverage and last position are *siblings*: the same spans extend them at
 the same cost. Siblings (best first) by one span's choices (best first) form a grid, and cube
 pruning (Huang and Chiang 2007) walks each grid outwards from its corner. A grid cell waits as a
-*candidate* under an estimate, and the prior scores it in context only when it is popped.
+*candidate* under an estimate, and the priors score it in context only when it is popped.
 Hypotheses that no continuation can tell apart are recombined; the losers stay on as *rivals*,
 from which n-best lists are made.
 """
@@ -15,12 +15,11 @@ import numpy as np
 from smt.base.arrays import Array, Doubles, Offsets
 from smt.base.bits import home_slot, mix, next_slot
 from smt.base.jit import step
-from smt.lm.automaton import advance, start_state
 from smt.options import BACKWARD, ENTER, FORWARD, LEAVE, MONOTONE, SWAP, orientation
-from smt.search.choices import Choices, Weights, score_in_context
+from smt.search.choices import Choices
 from smt.search.coverage import NO_GROUP, Chart, cover, free_run, future_score
 from smt.search.heap import entry, heapify, index_of, pop, priority_of, push, replace
-from smt.text.vocabulary import END
+from smt.search.priors import Scorer, first_state, score_choice, score_end
 
 NONE = -1
 
@@ -28,16 +27,18 @@ HYPOTHESIS = np.dtype(
     [
         ("score", "f8"),
         ("outlook", "f8"),  # The score plus an estimate for all that remains.
+        ("state", "i8"),  # The prior's.
+        ("class_state", "i8"),
         ("window", "u8"),
         ("gap", "i4"),
         ("start", "i4"),  # The last span.
         ("end", "i4"),
-        ("state", "i4"),  # The prior's.
         ("rank", "i4"),  # The last choice.
         ("previous", "i4"),
         ("sibling", "i4"),  # The next best with this coverage and end.
         ("rival", "i4"),  # The next of those recombined with this one.
-    ]
+    ],
+    align=True,
 )
 CANDIDATE = np.dtype(
     [
@@ -58,9 +59,10 @@ SLOT = np.dtype([("key", "u8"), ("stamp", "i4"), ("hypothesis", "i4")])
 class Model(NamedTuple):
     """What does not change during a batch."""
 
-    arcs: Array
     choices: Choices
-    weights: Weights
+    prior: Scorer
+    classes: Scorer
+    jumps: Doubles  # The weighted score of each jump from -limit to limit.
     beam: int
     margin: float
     scores_turns: bool
@@ -79,7 +81,6 @@ class Workspace(NamedTuple):
     stamp: Offsets  # [1]
     slots: Offsets  # [beam], the table slots that the current stack fills
     survivors: Offsets  # [beam]
-    memo: Array
 
 
 @step
@@ -100,11 +101,13 @@ def search_sentence(model: Model, work: Workspace, length: int) -> int:
 
 @step
 def _start(model: Model, empty: Any, length: int) -> None:
-    empty.score, empty.outlook, empty.state = 0.0, 0.0, start_state(model.arcs)
+    empty.score = empty.outlook = 0.0
+    empty.state, empty.class_state = first_state(model.prior), first_state(model.classes)
     empty.gap, empty.window, empty.start, empty.end = 0, 0, -1, 0
     empty.rank = empty.previous = empty.rival = NONE
     if length == 0:
-        empty.score = _weighted(model, advance(model.arcs, empty.state, END)[0])
+        empty.score += score_end(model.prior, empty.state)
+        empty.score += score_end(model.classes, empty.class_state)
 
 
 @step
@@ -208,13 +211,11 @@ def _queue_neighbours(
 @step
 def _extend(model: Model, work: Workspace, length: int, cell: Any, new: Any) -> None:
     previous, choice = work.hypotheses[cell.previous], model.choices.ranked[cell.rank]
-    prior, new.state = score_in_context(
-        model.arcs, model.choices, work.memo, int(previous.state), int(cell.rank)
-    )
-    if cell.gap == length:
-        prior += advance(model.arcs, int(new.state), END)[0]
-    new.score = _arrival(model, previous, cell) + choice.score + _weighted(model, prior)
-    new.outlook = new.score + (_prospect(choice, cell) if cell.gap < length else 0.0)
+    is_last = cell.gap == length
+    prior, new.state = score_choice(model.prior, previous.state, choice, is_last)
+    classes, new.class_state = score_choice(model.classes, previous.class_state, choice, is_last)
+    new.score = _arrival(model, previous, cell) + choice.score + prior + classes
+    new.outlook = new.score + (0.0 if is_last else _prospect(choice, cell))
     new.gap, new.window, new.start, new.end = cell.gap, cell.window, cell.start, cell.end
     new.rank, new.previous, new.rival = cell.rank, cell.previous, NONE
 
@@ -246,7 +247,7 @@ def _estimate(model: Model, work: Workspace, cell: Any) -> float:
 @step
 def _arrival(model: Model, previous: Any, cell: Any) -> float:
     """The score once the jump to the cell's span is made."""
-    jumps, ranked = model.weights.jumps, model.choices.ranked
+    jumps, ranked = model.jumps, model.choices.ranked
     turn = orientation(previous.start, previous.end, cell.start, cell.end)
     left = ranked[previous.rank].turns[LEAVE + turn] if previous.rank != NONE else 0.0
     jump = jumps[len(jumps) // 2 + cell.start - previous.end]
@@ -262,18 +263,13 @@ def _prospect(choice: Any, cell: Any) -> float:
 
 
 @step
-def _weighted(model: Model, prior: float) -> float:
-    return model.weights.prior * prior if prior > -np.inf else -np.inf
-
-
-@step
 def _position_key(hypothesis: Any) -> np.uint64:
     return mix(mix(1, hypothesis.window), np.int64(hypothesis.gap) << 32 | hypothesis.end)
 
 
 @step
 def _future_key(model: Model, hypothesis: Any) -> np.uint64:
-    key = mix(_position_key(hypothesis), hypothesis.state)
+    key = mix(_position_key(hypothesis), hypothesis.class_state << 32 ^ hypothesis.state)
     if not model.scores_turns:
         return key
     before = hypothesis.start - 1 - hypothesis.gap

@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ValidationError, model_validator
@@ -33,10 +33,7 @@ class Error(BaseModel):
     error: str
 
 
-Wanted = TypeVar("Wanted", bound=Parameters)
-
-
-async def read(request: Request, wanted: type[Wanted], lanes: Lanes) -> Wanted:
+async def read[Wanted: Parameters](request: Request, wanted: type[Wanted], lanes: Lanes) -> Wanted:
     body, query = await request.body(), request.scope["query_string"]
     arguments = wanted, request.headers.get("content-type", ""), body, query
     return await lanes.chore(len(body) + len(query), _parse, *arguments)
@@ -62,7 +59,9 @@ def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
     return {key: _inlined(part, definitions) for key, part in whole.items()}
 
 
-def _parse(wanted: type[Wanted], content_type: str, body: bytes, query: bytes) -> Wanted:
+def _parse[Wanted: Parameters](
+    wanted: type[Wanted], content_type: str, body: bytes, query: bytes
+) -> Wanted:
     try:
         given = _gather(_url_fields(query)) | _body_fields(content_type, body)
     except UnicodeError:

@@ -1,7 +1,7 @@
 """Which of the served languages a text is in: naive Bayes over the spelling of the models' words.
 
-A vocabulary lists words as they first appeared, so its early words tend to be the common ones.
-Counting ever longer beginnings of it weighs words roughly as Zipf's law would.
+A vocabulary lists its commonest words first, so counting ever longer beginnings of it weighs
+words roughly as Zipf's law would.
 """
 
 from collections.abc import Iterable, Sequence

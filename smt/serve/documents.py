@@ -47,7 +47,7 @@ class Document:
 
     def write(self, lines: Sequence[str]) -> str:
         written = lines if self.tags is None else [_as_html(line, self.tags) for line in lines]
-        return "".join(map(str.__add__, self.copied, [*written, ""]))
+        return "".join(map(str.__add__, self.copied, [*written, ""], strict=False))
 
 
 class _Token(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from langcodes.registry_parser import parse_registry
 from starlette.exceptions import HTTPException
@@ -16,8 +16,6 @@ from smt.loading import load
 from smt.text.languages import normalize_language
 from smt.translate.revising import Reviser
 from smt.translate.translator import Translator
-
-Model = TypeVar("Model")
 
 _CODE = r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*"
 _PRIVATE = re.compile("q[a-t][a-z]")  # ISO 639 keeps these codes for private use.
@@ -119,7 +117,7 @@ class Models:
         return next(n for n in numbered if n not in self.pairs and n not in self.classifiers)
 
 
-def _named(models: Mapping[str, Model], name: str | None, kind: str) -> Model:
+def _named[Model](models: Mapping[str, Model], name: str | None, kind: str) -> Model:
     """A name is only ever a key. It may be left out where there is no choice."""
     if not models:
         raise HTTPException(400, f"No {kind} is served")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from smt.base.errors import InputError
 from smt.text.lines import Text, name_of, read_lines
@@ -16,6 +16,7 @@ _WIDE_FIELD = re.compile(r"(?<![^ ])([^ _]++)(_[^ _]++)(?![^ ])")
 _HEADER = re.compile(r"(word|token|form)s? (tag|label|u?pos)s?", re.IGNORECASE)
 _QUOTED_PAIR = re.compile(r'"(.+)"\t"(.+)"')  # As a spreadsheet may save it.
 _FEW_TAGS = 20
+_SAMPLE_TOKENS = 2000
 _FORMS = "write word_TAG for every word, or one word, a tab and its tag on each line"
 
 
@@ -23,14 +24,14 @@ def read_tagged(text: Text, encoding: str = "utf-8") -> list[Tagged]:
     """The sentences of a file in either form. In two columns, a blank line ends a sentence."""
     lines = [unicodedata.normalize("NFC", line) for line in read_lines(text, encoding)]
     rows = [_fields(line) for line in lines]
-    tokens = [token for row in rows[:1000] for token in row] or [t for row in rows for t in row]
+    tokens = list(islice(chain.from_iterable(rows), _SAMPLE_TOKENS))
     # In two columns, at most the tags have underscores as a rule, and they are half of all fields.
     is_inline = 3 * sum(_TOKEN.fullmatch(token) is not None for token in tokens) >= 2 * len(tokens)
     name = name_of(text)
     sentences = _read_inline(rows, name) if is_inline else _read_columns(rows, lines, name)
     if not sentences:
         raise InputError(f"{name} has no tagged words")
-    words, tags = map(set, zip(*chain.from_iterable(sentences), strict=True))
+    words, tags = map(set, zip(*set(chain.from_iterable(sentences)), strict=True))
     if len(tags) > 2 * len(words) + _FEW_TAGS:
         raise InputError(f"{name} has far more different tags than words; put each word first")
     return sentences
@@ -48,8 +49,9 @@ def _fields(line: str) -> list[str]:
 
 def _read_inline(rows: list[list[str]], name: str) -> list[Tagged]:
     def pair(token: str, number: int) -> tuple[str, str]:
-        if match := _TOKEN.fullmatch(token):
-            return match[1], match[2]
+        word, _, tag = token.rpartition("_")
+        if word and tag:
+            return word, tag
         raise InputError(f"{name}, line {number}: {token[:40]!r} has no tag; {_FORMS}")
 
     return [[pair(token, number) for token in row] for number, row in enumerate(rows, 1) if row]

@@ -37,7 +37,7 @@ def is_number(cell: str) -> bool:
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """The value of -1,234.5, $3, 12% (12) or (7) (-7), given the decimal mark."""
-    if len(cell) > 100:
+    if len(cell) > 100 or cell.isalpha():
         return None
     text = _UNIT.sub(r"\1\2", unicodedata.normalize("NFKC", cell).strip().replace("−", "-"))
     if text.startswith("(") and text.endswith(")"):

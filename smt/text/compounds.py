@@ -10,7 +10,7 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
@@ -19,12 +19,11 @@ from smt.base.arrays import Flags, Ids
 from smt.text.vocabulary import FIRST_WORD, Vocabulary
 
 _MOST_PIECES, _LONGEST_WORD = 4, 48
+_REMEMBERED = 1 << 12
 _MOST_WORDS = 50_000  # Rarer ones make poor pieces, and indexing them would delay the first answer.
 _SHORTEST_PIECE, _LONGEST_ENDING = 4, 2
-_WITNESSES, _WITNESS_SHARE = (
-    5000,
-    0.002,
-)  # The words asked about a change, and how many must show it.
+_WITNESSES = 5000  # The words that are asked about a change of ending,
+_WITNESS_SHARE = 0.002  # and how many of them must show it.
 _PIECE_COST, _LETTER_COST = 4.0, 2.5  # In nats; the second for each letter of an ending.
 
 _Reading = tuple[float, tuple[int, ...]]  # A cost, and the ids of the pieces.
@@ -38,14 +37,18 @@ class CompoundSplitter:
         self, vocabulary: Vocabulary, is_usable: Callable[[Ids], Flags] | None = None
     ) -> None:
         self.vocabulary, self._is_usable = vocabulary, is_usable
+        # A cache of a method would be a cycle, and keep a discarded phrase table in memory.
+        self._remembered: dict[str, tuple[int, ...]] = {}
 
     def split(self, word: str) -> tuple[int, ...]:
         """The ids of the pieces; or none, if a part is like no known word or it may be a name."""
-        return self._remembered(word) if len(word) <= _LONGEST_WORD else ()
-
-    @cached_property
-    def _remembered(self) -> Callable[[str], tuple[int, ...]]:
-        return lru_cache(1 << 12)(self._split)
+        if len(word) > _LONGEST_WORD:
+            return ()
+        if (pieces := self._remembered.get(word)) is None:
+            if len(self._remembered) >= _REMEMBERED:
+                self._remembered.clear()
+            pieces = self._remembered[word] = self._split(word)
+        return pieces
 
     def _split(self, word: str) -> tuple[int, ...]:
         parts = word.split("-")

@@ -38,7 +38,7 @@ class Sentences(NamedTuple):
     offsets: Offsets
 
     @classmethod
-    def cut_from(cls, ids: Ids, starts: Array, ends: Array) -> "Sentences":
+    def cut_from(cls, ids: Ids, starts: Array, ends: Array) -> Sentences:
         """Copies of ids[starts[k]:ends[k]]."""
         (copied,), offsets = copy_ranges([ids], starts, ends - starts)
         return cls(copied, offsets)
@@ -47,11 +47,11 @@ class Sentences(NamedTuple):
     def lengths(self) -> Offsets:
         return np.diff(self.offsets)
 
-    def take(self, rows: Array) -> "Sentences":
+    def take(self, rows: Array) -> Sentences:
         """The sentences with these indices."""
         return self.cut_from(self.ids, self.offsets[rows], self.offsets[rows + 1])
 
-    def between(self, first: int, last: int) -> "Sentences":
+    def between(self, first: int, last: int) -> Sentences:
         """Sentences first..last - 1, sharing our ids."""
         offsets = self.offsets[first : last + 1]
         return Sentences(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
@@ -80,14 +80,14 @@ class Corpus:
         return cls._merge([_Shard.of(*_spans_by_sentence(sentences))])
 
     @staticmethod
-    def given(text: "CorpusLike") -> "Corpus":
+    def given(text: CorpusLike) -> Corpus:
         """Whichever form of tokenised text a caller has."""
         if isinstance(text, Corpus):
             return text
         return Corpus.read(text) if isinstance(text, str | os.PathLike) else Corpus.of(text)
 
     @classmethod
-    def _merge(cls, parts: list["_Shard"]) -> Self:
+    def _merge(cls, parts: list[_Shard]) -> Self:
         parts = parts or [_Shard.of_lines([])]
         merged, words = distinct(join_spans([part.words for part in parts]))
         counts = np.bincount(merged, np.concatenate([part.counts for part in parts]))
@@ -125,31 +125,31 @@ class Corpus:
         np.add.at(counts, self.sentences.ids, 1)  # Unlike bincount, this makes no int64 copy.
         return counts
 
-    def take(self, rows: Array) -> "Corpus":
+    def take(self, rows: Array) -> Corpus:
         """The sentences with these indices, under the same vocabulary."""
         return Corpus(self.sentences.take(rows), self.vocabulary)
 
-    def under(self, vocabulary: Vocabulary) -> "Corpus":
+    def under(self, vocabulary: Vocabulary) -> Corpus:
         """The same sentences in another vocabulary's ids. Words it lacks become UNKNOWN."""
         if vocabulary is self.vocabulary:
             return self
         ids = vocabulary.ids_from(self.vocabulary)[self.sentences.ids]
         return Corpus(Sentences(ids, self.sentences.offsets), vocabulary)
 
-    def then(self, other: "Corpus") -> "Corpus":
+    def then(self, other: Corpus) -> Corpus:
         """These sentences and then another corpus's. Our words keep their ids."""
         vocabulary = self.vocabulary.union(other.vocabulary)
         ours, theirs = self.sentences, other.under(vocabulary).sentences
         offsets = np.append(ours.offsets, ours.offsets[-1] + theirs.offsets[1:])
         return Corpus(Sentences(np.append(ours.ids, theirs.ids), offsets), vocabulary)
 
-    def compact(self) -> "Corpus":
+    def compact(self) -> Corpus:
         """Drop the words that do not occur and renumber the rest by frequency."""
         counts = self.counts()
         used = FIRST_WORD + np.flatnonzero(counts[FIRST_WORD:])
         return self.under(rank_words(take_spans(self.vocabulary.spans, used), counts[used])[0])
 
-    def map_words(self, rewrite: Callable[[str], Sequence[str]], each: Map = map) -> "Corpus":
+    def map_words(self, rewrite: Callable[[str], Sequence[str]], each: Map = map) -> Corpus:
         """Replace each word by any number of words, calling `rewrite` once a distinct word.
 
         `each` maps over batches of words. In a script with no spaces, those are whole lines.
@@ -189,12 +189,12 @@ class _Shard(NamedTuple):
     counts: Offsets
 
     @classmethod
-    def of(cls, tokens: Spans, offsets: Offsets) -> "_Shard":
+    def of(cls, tokens: Spans, offsets: Offsets) -> _Shard:
         ids, words = distinct(tokens)
         return cls(ids, np.diff(offsets), words, np.bincount(ids))
 
     @classmethod
-    def of_lines(cls, lines: Sequence[str]) -> "_Shard":
+    def of_lines(cls, lines: Sequence[str]) -> _Shard:
         return cls.of(*split_lines(lines))
 
 

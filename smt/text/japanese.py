@@ -1,4 +1,4 @@
-"""Where Japanese words end, according to the Sudachi analyser."""
+"""Japanese words, according to the Sudachi analyser, which works without the GIL."""
 
 import functools
 import json
@@ -15,22 +15,21 @@ _PIECE = re.compile(r"[^。!?]{1,1000}[。!?]?|.")
 _SETTINGS = {"inputTextPlugin": [{"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"}]}
 
 _this_thread = threading.local()
+_opening = threading.Lock()
 
 
-def word_ends(text: str) -> set[int]:
-    analyser = _analyser()
-    return {
-        piece.start() + word.end()
-        for piece in _PIECE.finditer(text)
-        for word in analyser.tokenize(piece[0])
-    }
+def words(text: str) -> list[str]:
+    """The words of a text that holds no white space. Together they spell it."""
+    # An analysis prints as its words. Asking for each word would hold the GIL far longer.
+    return " ".join(map(str, map(_analyser().tokenize, _PIECE.findall(text)))).split()
 
 
 def _analyser() -> Any:
     """An analyser may not be shared between threads. The dictionary may."""
     if not hasattr(_this_thread, "analyser"):
-        # Mode A gives the shortest units, which a small corpus is likeliest to have seen.
-        _this_thread.analyser = _dictionary().tokenizer("A", fields=set())
+        with _opening:
+            # Mode A gives the shortest units, which a small corpus is likeliest to have seen.
+            _this_thread.analyser = _dictionary().tokenizer("A", fields=set())
     return _this_thread.analyser
 
 

@@ -6,7 +6,7 @@ import io
 import os
 import select
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import cast
 
 from smt.base.errors import InputError
@@ -74,14 +74,14 @@ def drop_trailing_blanks(lines: list[str], keep: int) -> list[str]:
 def _has_more(stream: io.BufferedIOBase) -> bool:
     try:
         return bool(select.select([stream], [], [], 0.002)[0])
-    except (OSError, ValueError):  # It is in memory, or this is Windows.
+    except OSError, ValueError:  # It is in memory, or this is Windows.
         return False
 
 
 def _batch_strings(strings: Iterator[str]) -> Iterator[list[str]]:
     count = 0
-    while batch := list(islice(strings, _BATCH_LINES)):
-        batch = [getattr(line, "text", line) for line in batch]  # Results stand for their text.
+    for some in batched(strings, _BATCH_LINES, strict=False):
+        batch = [getattr(line, "text", line) for line in some]  # Results stand for their text.
         if not all(isinstance(line, str) for line in batch):
             raise InputError("expected a path or a list of strings, one for each line")
         lines = [line.removeprefix(_BOM).rstrip("\r\n").replace("\n", " ") for line in batch]

@@ -4,9 +4,11 @@ This is NFC, the usual widths, plain apostrophes and no invisible characters. Fu
 too far: it turns m² into m2.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 _WIDTH_VARIANTS = map(chr, [*range(0xFF01, 0xFFA0), 0xFFE0, 0xFFE1, 0xFFE5, 0xFFE6])
 _USUAL = {variant: unicodedata.normalize("NFKC", variant) for variant in _WIDTH_VARIANTS}
@@ -43,12 +45,23 @@ def preferred_marks(text: str) -> dict[str, str]:
     }
 
 
-def _normalize_clusters(text: str) -> tuple[str, list[int]]:
+def clusters(text: str) -> list[str]:
+    """What a reader takes for characters: each letter with its accents, or a whole emoji."""
+    return list(text) if text.isascii() and text.isprintable() else _cluster().findall(text)
+
+
+@functools.cache
+def _cluster() -> Any:
     import regex
 
-    parts, origins = [], []
-    for match in regex.finditer(r"\X", text):
-        visible = _INVISIBLE.sub("", match[0])
+    return regex.compile(r"\X")
+
+
+def _normalize_clusters(text: str) -> tuple[str, list[int]]:
+    parts, origins, start = [], [], 0
+    for cluster in clusters(text):
+        visible = _INVISIBLE.sub("", cluster)
         parts.append(unicodedata.normalize("NFKC" if _LIGATURE.match(visible) else "NFC", visible))
-        origins += [match.start()] * len(parts[-1])
+        origins += [start] * len(parts[-1])
+        start += len(cluster)
     return "".join(parts), [*origins, len(text)]

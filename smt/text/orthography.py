@@ -72,7 +72,8 @@ class Orthography:
         corpus = Corpus.from_batches(read_batches(lines))
         if self.pretokenized:
             return corpus
-        corpus = corpus.map_words(self._words_of, shards.map_python)
+        each = shards.map_shards if self.language == "ja" else shards.map_python
+        corpus = corpus.map_words(self._words_of, each)
         return self.truecaser.recase_corpus(corpus) if self.truecaser else corpus
 
     def read(
@@ -110,7 +111,7 @@ class Orthography:
         """
         if self.pretokenized or not words:
             return " ".join(words)
-        return "".join(map(str.__add__, *self.lay_out(words, copied, source)))
+        return "".join(map(str.__add__, *self.lay_out(words, copied, source), strict=False))
 
     def lay_out(
         self, words: list[str], copied: list[int], source: Segment
@@ -160,7 +161,7 @@ class Orthography:
         return orthography
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         from smt.text.tokenizer import Tokenizer
 
         return Tokenizer(self.language)
@@ -169,7 +170,7 @@ class Orthography:
         """Unlike the tokenizer's own method, this can be sent to a cluster."""
         return self._tokenizer.words(chunk)
 
-    def _segment(self, line: str, tokens: list["Token"], words: list[str]) -> Segment:
+    def _segment(self, line: str, tokens: list[Token], words: list[str]) -> Segment:
         surfaces = [line[start:end] for _, start, end in tokens]
         first = next(filter(is_wordlike, surfaces), "")
         is_usual = self.truecaser is None or self.truecaser.capitalizes

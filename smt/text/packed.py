@@ -41,19 +41,19 @@ class Lines:
             self._blocks.append(block)
         self._starts.append(len(self) + len(lines))
 
-    def append(self, other: "Lines") -> None:
+    def append(self, other: Lines) -> None:
         self._starts += [len(self) + start for start in other._starts[1:]]
         self._blocks += other._blocks
         self.size += other.size
 
-    def move_to(self, spool: "Spool") -> None:
+    def move_to(self, spool: Spool) -> None:
         """Keep even the first blocks in a file, which many short texts may share."""
         self._blocks = [spool.add(b) if b and isinstance(b, bytes) else b for b in self._blocks]
 
     def batches(self) -> Iterator[list[str]]:
         return map(_unpacked, self._blocks)
 
-    def take(self, rows: Array) -> "Lines":
+    def take(self, rows: Array) -> Lines:
         """The lines with these indices, which must rise."""
         by_block = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
         return Lines(
@@ -62,7 +62,7 @@ class Lines:
             if len(own)
         )
 
-    def without_blanks_after(self, keep: int) -> "Lines":
+    def without_blanks_after(self, keep: int) -> Lines:
         """The first `keep` lines if the rest are blank, and otherwise all of them."""
         if keep == len(self) or any(map(str.strip, islice(self, keep, None))):
             return self
@@ -97,7 +97,7 @@ class Spool:
             self.file = tempfile.TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115
         weakref.finalize(self, self.file.close)
 
-    def add(self, block: bytes) -> "_Spooled":
+    def add(self, block: bytes) -> _Spooled:
         start, rest = self.file.tell(), memoryview(block)
         with writing_in(self._folder):
             while rest:

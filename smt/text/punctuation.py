@@ -30,6 +30,8 @@ def paired_marks(words: Sequence[str]) -> dict[int, int]:
     pairs: dict[int, int] = {}
     unclosed: list[int] = []
     for k, word in enumerate(words):
+        if word.isalnum():
+            continue
         # Looking one mark further out steps over a stray one, as in (the boys' room).
         depths = [d for d in (1, 2) if d <= len(unclosed) and _closes(word, words[unclosed[-d]])]
         if depths:

@@ -4,22 +4,22 @@ A file is an optional title, an optional header, and rows of equal width. Empty 
 as are a row of bracketed units below the header and a last row of totals.
 """
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+
+import numpy as np
 
 from smt.base.errors import InputError
 from smt.base.progress import log
 from smt.text.cells import is_missing, is_number, name_key
-from smt.text.lines import MAX_LINE_LENGTH, Text, name_of, read_lines
+from smt.text.lines import Text, name_of, read_lines
+from smt.text.rows import SAMPLE_ROWS, Row, Rows, find_separator, split_rows
 
-SEPARATORS = ("\t", ";", "|", ",")  # The earlier wins a tie, as it is the rarer inside a cell.
-
-_SAMPLE_ROWS = 200
+_HEADER_EVIDENCE = 1_000_000  # In cells.
 _MAX_TITLE_ROWS = 20
 _TOTALS = {"total", "totals", "grand total", "sum", "合計", "総計"}
 _UNIT = re.compile(r"[(\[]\D{1,12}[)\]]|-")
@@ -32,23 +32,27 @@ class Table:
     """Columns of cells. With no header, the names are "1", "2" and so on."""
 
     names: list[str]
-    columns: list[list[str]]
+    body: Rows
     has_header: bool
     separator: str
     source: str  # What to call the table in a message.
-    lines: list[int]  # Where each row starts in the file, from 1.
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.body)
+
+    @property
+    def lines(self) -> list[int]:
+        """Where each row starts in the file, from 1."""
+        return self.body.lines
+
+    @cached_property
+    def columns(self) -> list[list[str]]:
+        cells, width = self.body.mark.join(self.body.texts).split(self.body.mark), len(self.names)
+        return [cells[k::width] for k in range(width)]
 
     def index(self, column: str | int) -> int:
         """Where a column is, given its name or its number from 1."""
         return find_column(self.names, column, self.source, self.has_header)
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def read_table(
@@ -66,36 +70,20 @@ def read_table(
     """
     source, lines = source or name_of(text), read_lines(text, encoding)
     if separator is None:
-        separator = _find_separator(lines, ".tsv" in source.lower())
+        separator = find_separator(lines, source)
     elif len(separator) > 1 or separator in ('"', "\n", "\r"):
         raise InputError(f"a separator must be one character, not {separator!r}")
-    rows = _parse(lines, separator, source)
+    rows = split_rows(lines, separator, source)
     if not rows:
         raise InputError(f"{source} has no rows")
-    width = _usual_width(rows)
+    width = rows.usual_width
     first, has_header = _find_start(rows, width, header, names)
     if first:
-        log.info("%s: skipped the title above line %d", source, rows[first].line)
-    width = len(rows[first].cells) if has_header and len(rows[first].cells) > width else width
-    head, *rest = (_fitted(row, width, source) for row in rows[first:])
-    body = [row for row in rest if row.cells != head.cells] if has_header else [head, *rest]
-    if len(body) > 1 and _is_total(body[-1].cells):
-        log.info("%s: skipped the totals on line %d", source, body.pop().line)
-    if has_header and len(body) > 1 and _holds_units(body[0].cells):
-        log.info("%s: skipped the units on line %d", source, body.pop(0).line)
-    if not body:
-        raise InputError(f"{source} has no rows below its header")
-    columns = [[row.cells[k] for row in body] for k in range(width)]
-    column_names = _column_names(head.cells if has_header else [""] * width, source)
-    return Table(column_names, columns, has_header, separator, source, [row.line for row in body])
-
-
-def read_rows(lines: list[str], source: str) -> tuple[list[Row], str]:
-    """The rows that are not empty, of whatever width, and the separator found between cells."""
-    sample = [line for line in lines[:_SAMPLE_ROWS] if line.strip()]
-    has_tabs = 2 * sum("\t" in line for line in sample) > len(sample)
-    separator = "\t" if has_tabs else _find_separator(lines, ".tsv" in source.lower())
-    return _parse(lines, separator, source), separator
+        log.info("%s: skipped the title above line %d", source, rows.lines[first])
+    width = max(width, rows.widths[first]) if has_header else width
+    rows = _fitted(rows, first, width, source)
+    column_names = _column_names(rows.row(0).cells if has_header else [""] * width, source)
+    return Table(column_names, _body(rows, has_header, source), has_header, separator, source)
 
 
 def find_column(names: Sequence[str], column: str | int, source: str, has_header: bool) -> int:
@@ -118,107 +106,28 @@ def list_names(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:12]) + ", ..." * (len(names) > 12)
 
 
-def _find_separator(lines: list[str], is_named_tsv: bool) -> str:
-    """The separator that cuts the most rows to one width, or "" if none cuts most of them."""
-
-    def regularity(separator: str) -> float:
-        try:
-            rows = list(islice(_quoted_rows(lines, separator, strict=False), _SAMPLE_ROWS))
-        except csv.Error:
-            rows = []
-        plain = list(islice(_plain_rows(lines, separator), _SAMPLE_ROWS))
-        return max(_regular_share(rows), _regular_share(plain) if separator == "\t" else 0)
-
-    shares = {separator: regularity(separator) for separator in SEPARATORS}
-    best = "\t" if is_named_tsv and shares["\t"] > 0.9 else max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 0.5 else ""
-
-
-def _regular_share(rows: list[Row]) -> float:
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    return max(widths.values(), default=0) / max(len(rows), 1)
-
-
-def _parse(lines: list[str], separator: str, source: str) -> list[Row]:
-    """Quotes group a cell, as in CSV, unless the table makes sense only with them as text."""
-    plain = list(_plain_rows(lines, separator))
-    if not any(cell.lstrip(" ").startswith('"') for row in plain for cell in row.cells):
-        return plain
-    width = _usual_width(plain)
-    is_regular = all(len(row.cells) == width for row in plain[_leading(plain, width) :])
-    if separator == "\t" and is_regular and any(map(_has_bare_quote, plain)):
-        return plain
-    try:
-        quoted = list(_quoted_rows(lines, separator or "\t", strict=True))
-    except csv.Error as error:
-        if is_regular or separator == "\t":
-            return plain
-        raise InputError(f"{source}, {error}") from error
-    # An odd quote in a TSV would swallow the rows up to the next one. Quotes that close round a
-    # tab on one line were put there by a program.
-    guards_tab = any("\t" in cell and "\n" not in cell for row in quoted for cell in row.cells)
-    if separator in ("\t", "") and is_regular and len(quoted) < len(plain) and not guards_tab:
-        return plain
-    return quoted if separator or _usual_width(quoted) == 1 else plain
-
-
-def _has_bare_quote(row: Row) -> bool:
-    """A program that puts quotes round cells would have put them round this one."""
-    return any('"' in cell and '"' not in (cell.strip()[0], cell.strip()[-1]) for cell in row.cells)
-
-
-def _plain_rows(lines: list[str], separator: str) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        cells = line.split(separator) if separator else [line]
-        if any(map(str.strip, cells)):
-            yield Row(number, cells)
-
-
-def _quoted_rows(lines: list[str], separator: str, strict: bool) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    # Spaces after a closing quote would be an error, so those that end a line are dropped.
-    ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, strict=strict, skipinitialspace=True)
-    start = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield Row(start, cells)
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f'line {start}: a quote is left open or not doubled as ""') from error
-
-
-def _usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (widths[width], width), default=0)
-
-
-def _leading(rows: list[Row], width: int) -> int:
-    """How many rows come before the first of the usual width."""
-    return next((k for k, row in enumerate(rows) if len(row.cells) == width), 0)
-
-
 def _find_start(
-    rows: list[Row], width: int, header: bool | None, names: Collection[str]
+    rows: Rows, width: int, header: bool | None, names: Collection[str]
 ) -> tuple[int, bool]:
     """The first row that is not a title, and whether it is a header."""
     titles = 0
-    while titles < min(len(rows) - 1, _MAX_TITLE_ROWS) and _may_be_title(rows[titles], width):
+    while titles < min(len(rows) - 1, _MAX_TITLE_ROWS) and _may_be_title(rows.row(titles), width):
         titles += 1
-    last = titles + _may_top_header(rows[titles : titles + 2])
+    top = list(rows.cut(0, titles + 2))
+    last = titles + _may_top_header(top[titles:])
     wanted = set(map(name_key, names))
-    for k, row in enumerate(rows[: last + 1] if wanted and header is not False else []):
+    for k, row in enumerate(top[: last + 1] if wanted and header is not False else []):
         if wanted <= set(map(name_key, row.cells)) and len(row.cells) >= width:
             return k, True
     if header:
         return titles, True
+    step = 1 + len(rows) * width // _HEADER_EVIDENCE
     for k in dict.fromkeys((last, titles) if header is None else ()):
-        if _is_header(rows[k].cells, rows[k + 1 :]):
-            log.info("Line %d is taken as the header; if it is not, give --no-header", rows[k].line)
+        if _is_header(top[k].cells, rows.cut(k + 1, step=step)):
+            log.info("Line %d is taken as the header; if it is not, give --no-header", top[k].line)
             return k, True
     # With no header to mark the start, only a lone cell can be told from a damaged row.
-    return next((k for k in range(titles) if len(rows[k].cells) > 1), titles), False
+    return next((k for k in range(titles) if len(top[k].cells) > 1), titles), False
 
 
 def _may_be_title(row: Row, width: int) -> bool:
@@ -235,10 +144,13 @@ def _may_top_header(pair: list[Row]) -> bool:
     return not all(map(str.strip, pair[0].cells)) and all(map(str.strip, pair[1].cells))
 
 
-def _is_header(cells: list[str], body: list[Row]) -> bool:
+def _is_header(cells: list[str], body: Rows) -> bool:
     """Whether some cell is out of place in its column, and none is plainly one of its values."""
+    if any(map(is_number, cells)):
+        return False
+    below = [row.cells for row in body]
     votes = [
-        _header_vote(cell.strip(), [row.cells[k] for row in body if k < len(row.cells)])
+        _header_vote(cell.strip(), [row[k] for row in below if k < len(row)])
         for k, cell in enumerate(cells)
     ]
     # One unusual category beside a sentence is a rare label, not a name.
@@ -252,11 +164,25 @@ def _header_vote(cell: str, below: list[str]) -> int:
     if len(cell) > _LONGEST_NAME:
         return -1
     values = Counter(value.strip() for value in below if len(value) < 100 and not is_missing(value))
-    if values[cell] > (name_key(cell) in _USUAL_NAMES) + len(below) // 1000 or is_number(cell):
+    if values[cell] > (name_key(cell) in _USUAL_NAMES) + len(below) // 1000:
         return -1
-    are_numbers = bool(values) and all(map(is_number, islice(values, _SAMPLE_ROWS)))
+    are_numbers = bool(values) and all(map(is_number, islice(values, SAMPLE_ROWS)))
     are_categories = len(values) > 1 and min(values.values()) > 2
     return int(are_numbers or are_categories or name_key(cell) in _USUAL_NAMES)
+
+
+def _body(rows: Rows, has_header: bool, source: str) -> Rows:
+    """The rows without the header, wherever it recurs, and without totals or units."""
+    body = rows.where(map(rows.texts[0].__ne__, rows.texts)) if has_header else rows
+    if len(body) > 1 and _is_total(body.row(-1).cells):
+        log.info("%s: skipped the totals on line %d", source, body.lines[-1])
+        body = body.cut(0, -1)
+    if has_header and len(body) > 1 and _holds_units(body.row(0).cells):
+        log.info("%s: skipped the units on line %d", source, body.lines[0])
+        body = body.cut(1)
+    if not body:
+        raise InputError(f"{source} has no rows below its header")
+    return body
 
 
 def _is_total(cells: list[str]) -> bool:
@@ -270,15 +196,18 @@ def _holds_units(cells: list[str]) -> bool:
     return len(cells) > 1 and all(_UNIT.fullmatch(cell) for cell in filled)
 
 
-def _fitted(row: Row, width: int, source: str) -> Row:
-    if len(row.cells) == width:
-        return row
-    if len(row.cells) < width or any(map(str.strip, row.cells[width:])):
-        raise InputError(
-            f"{source}, line {row.line}: has {len(row.cells)} cells where the table has {width}; "
-            "put quotes round a cell that holds the separator, or give --separator"
-        )
-    return Row(row.line, row.cells[:width])
+def _fitted(rows: Rows, first: int, width: int, source: str) -> Rows:
+    """The rows from `first` on, without any empty cells past the width."""
+    fitted = rows.cut(first)
+    for k in np.flatnonzero(np.array(rows.widths[first:]) != width).tolist():
+        line, cells = fitted.row(k)
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{source}, line {line}: has {len(cells)} cells where the table has {width}; "
+                "put quotes round a cell that holds the separator, or give --separator"
+            )
+        fitted.texts[k] = rows.mark.join(cells[:width])
+    return fitted
 
 
 def _column_names(cells: list[str], source: str) -> list[str]:

@@ -10,7 +10,6 @@ import string
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -139,12 +138,8 @@ def _words_in(chunk: str, is_japanese: bool) -> str:
         return _ascii_words(chunk)
     word, unspaced = _patterns()
 
-    def split(run: Any) -> str:
-        cuts = sorted({0, *japanese.word_ends(run[0]), len(run[0])})
-        return f" {' '.join(run[0][start:end] for start, end in pairwise(cuts))} "
-
     if is_japanese:
-        chunk = unspaced.sub(split, chunk)
+        chunk = unspaced.sub(lambda run: f" {' '.join(japanese.words(run[0]))} ", chunk)
     return " ".join(word[is_japanese].findall(chunk))
 
 

@@ -6,6 +6,7 @@ fall inside a word, a number, an address or a character cluster.
 """
 
 import functools
+import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
@@ -15,7 +16,7 @@ import regex
 from smt.text import japanese
 from smt.text.languages import KANA, UNSPACED
 from smt.text.markup import ADDRESS, LETTER, PLACEHOLDER
-from smt.text.normalizer import normalize
+from smt.text.normalizer import clusters, normalize
 
 Token = tuple[str, int, int]
 """A normalised word, and where it starts and ends in the text as typed."""
@@ -41,8 +42,9 @@ _MORE_ABBREVIATIONS = ("etc", "Jr", "Inc", "Ltd", "Dept", "Mt", "Ave")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.){2,}")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _JAPANESE = regex.compile(f"[{KANA}][^{KANA}]*+[{KANA}]")  # One kana may be an emoticon's face.
-_PLAIN_JAPANESE = regex.compile(rf"[[{KANA}\p{{Han}}、。「」?!]--\p{{M}}]+", regex.VERSION1)
-_CLUSTER = regex.compile(r"\X")
+# No cut in this needs mending. `regex` would pass the GIL to and fro between threads.
+_KANA_OR_KANJI = "ぁ-ゖァ-ヺー々一-龥"
+_PLAIN_JAPANESE = re.compile(f"「?[{_KANA_OR_KANJI}][{_KANA_OR_KANJI}、。「」?!]*+")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")  # As `str.split` has it.
 _REMEMBERED, _SHORT = 1 << 15, 24  # How many chunks are cached, and of what length.
 
@@ -69,8 +71,7 @@ class Tokenizer:
         ]
 
     def words(self, chunk: str) -> list[str]:
-        text, _ = normalize(chunk)
-        return [text[start:end] for start, end in pairwise(self._cuts(text))]
+        return self._split(normalize(chunk)[0])
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether a full stop after this word is likely to be part of it."""
@@ -78,23 +79,27 @@ class Tokenizer:
 
     def _chunk_tokens(self, chunk: str) -> Iterator[Token]:
         text, origins = normalize(chunk)
-        for start, end in pairwise(self._cuts(text)):
-            yield text[start:end], origins[start], origins[end]
+        end = 0
+        for word in self._split(text):
+            start, end = end, end + len(word)
+            yield word, origins[start], origins[end]
 
-    def _cuts(self, text: str) -> list[int]:
-        """Where the tokens of a normalised chunk start, and where the last ends."""
+    def _split(self, text: str) -> list[str]:
+        """The tokens of a normalised chunk. Most chunks are of the first two kinds, or one word."""
+        if self.language == "ja" and _PLAIN_JAPANESE.fullmatch(text):
+            return japanese.words(text)
         if _WORD_AND_MARK.fullmatch(text) and not self.is_abbreviation(text[:-1]):
-            return [0, len(text) - 1, len(text)]  # Most chunks that are not bare words.
-        is_unspaced = not text.isascii() and _UNSPACED.search(text)
-        if not is_unspaced:
+            return [text[:-1], text[-1]]
+        cuts = sorted(self._cuts(text) | {0, len(text)})
+        return [text[start:end] for start, end in pairwise(cuts)]
+
+    def _cuts(self, text: str) -> set[int]:
+        if text.isascii() or not _UNSPACED.search(text):
             is_word = text.isalnum() or _CLITIC.fullmatch(text)
-            cuts = set() if is_word else self._mend(text, self._moses_cuts(text))
-        elif self.language == "ja" or (self.language is None and _JAPANESE.search(text)):
-            cuts = japanese.word_ends(text)
-            cuts = cuts if _PLAIN_JAPANESE.fullmatch(text) else self._mend(text, cuts)
-        else:
-            cuts = self._mend(text, set(range(len(text))))
-        return sorted(cuts | {0, len(text)})
+            return set() if is_word else self._mend(text, self._moses_cuts(text))
+        if self.language == "ja" or (self.language is None and _JAPANESE.search(text)):
+            return self._mend(text, set(accumulate(map(len, japanese.words(text)))))
+        return self._mend(text, set(range(len(text))))
 
     def _moses_cuts(self, text: str) -> set[int]:
         # Moses splits off an apostrophe only between two other characters, and it would turn
@@ -121,14 +126,15 @@ class Tokenizer:
             cuts.difference_update(range(*whole.span()))
             cuts.update(whole.span())
         if not text.isascii():
-            cuts.intersection_update(accumulate(map(len, _CLUSTER.findall(text))))
+            cuts.intersection_update(accumulate(map(len, clusters(text))))
         return cuts
 
     @functools.cached_property
     def _moses(self) -> Any:
         from sacremoses import MosesTokenizer
 
-        return MosesTokenizer(self.language or "en")
+        # It is given no kanji. Its rules for them take a second to compile, and make 。 a letter.
+        return MosesTokenizer("und" if self.language in ("ja", "zh") else self.language or "en")
 
     @functools.cached_property
     def _abbreviations(self) -> frozenset[str]:

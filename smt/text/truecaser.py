@@ -58,6 +58,8 @@ class Truecaser:
         """A word's two choices and its kind. Array calls are dear for one line, hence the cache."""
 
         def look_up(word: str) -> tuple[str, str, int]:
+            if word.lower() == word.upper():  # It has no case, like all of Japanese.
+                return word, word, _kind(word)
             (inside,), (first,) = self._choices([word])
             return inside, first, _kind(word)
 

@@ -72,18 +72,18 @@ class Vocabulary:
     def find(self, words: Spans) -> Ids:
         return find_words(self._table, self.spans, words, UNKNOWN)
 
-    def ids_from(self, other: "Vocabulary") -> Ids:
+    def ids_from(self, other: Vocabulary) -> Ids:
         """Our id for each id of another vocabulary."""
         ids = self.find(other.spans)
         ids[:FIRST_WORD] = range(FIRST_WORD)
         return ids
 
-    def or_equal(self, other: "Vocabulary") -> "Vocabulary":
+    def or_equal(self, other: Vocabulary) -> Vocabulary:
         """The other if it has the same words and ids, so that one copy serves; or else this."""
         is_same = np.array_equal(self._offsets, other._offsets)
         return other if is_same and np.array_equal(self.spans.buffer, other.spans.buffer) else self
 
-    def union(self, other: "Vocabulary") -> "Vocabulary":
+    def union(self, other: Vocabulary) -> Vocabulary:
         """These words, with the same ids, and then the other's that are new."""
         ours = take_spans(self.spans, np.arange(FIRST_WORD, len(self)))
         new = FIRST_WORD + np.flatnonzero(self.ids_from(other)[FIRST_WORD:] == UNKNOWN)

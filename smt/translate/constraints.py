@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
+from smt.channels.chosen import ChosenChannel
 from smt.channels.pinned import Pinned, PinnedChannel
 from smt.model.hypothesis import Hypothesis
 from smt.model.noisy_channel import NoisyChannel
+from smt.options import SequenceChannel
 from smt.search.beam import BeamSearch
 from smt.text.punctuation import ENCLOSING, enclosures
 from smt.translate.passages import Sentence
@@ -27,6 +29,7 @@ class ConstrainedSearch:
     model: NoisyChannel
     is_raw: bool
     has_terms: bool
+    takes_choices: bool = False
 
     def decode_all(
         self, sentences: Sequence[Sentence], n: int, search: BeamSearch
@@ -48,14 +51,18 @@ class ConstrainedSearch:
 
     @cached_property
     def _free(self) -> NoisyChannel:
-        return self._pinned(monotone=False) if self.is_raw or self.has_terms else self.model
+        if self.is_raw or self.has_terms:
+            return self._through(PinnedChannel(self.model.channel, self.is_raw))
+        return self._through(self.model.channel) if self.takes_choices else self.model
 
     @cached_property
     def _monotone(self) -> NoisyChannel:
-        return self._pinned(monotone=True)
+        return self._through(PinnedChannel(self.model.channel, self.is_raw, monotone=True))
 
-    def _pinned(self, monotone: bool) -> NoisyChannel:
-        return self.model.with_channel(PinnedChannel(self.model.channel, self.is_raw, monotone))
+    def _through(self, channel: SequenceChannel) -> NoisyChannel:
+        """Choices come last, as they refer to the groups of options, which pins renumber."""
+        chosen = ChosenChannel(channel) if self.takes_choices else channel
+        return self.model.with_parts(channel=chosen)
 
 
 def with_placeholders_forced(sentence: Sentence) -> Pinned:

@@ -9,13 +9,14 @@ from smt.align import costs as aligning
 from smt.base import budget
 from smt.base.budget import MB, Need
 from smt.channels.phrases.table import MOST_UNPRUNED, check_tokens, partition_count
+from smt.lm.classes import ClassPrior
 from smt.translate.data import TrainingData
 from smt.translate.priors import PriorRecipe
 
 # Bytes for each word of the target side, which has about one link.
 _LINK = 12
 _PHRASES, _WORDS = 30, 150  # While that kind of channel is counted.
-_TABLE, _PRUNED_TABLE = 45, 17  # Once it is finished.
+_TABLE, _PRUNED_TABLE = 50, 18  # Once it is finished.
 _PARTITION = 1200  # For each word of the partition that a thread has in hand.
 
 _DEV_WORD = 16_000  # Its options, and its share of the candidates.
@@ -27,6 +28,7 @@ class Needs(NamedTuple):
     aligning: Need
     channel: Need
     prior: Need
+    classes: Need
     tuning: Need  # And whatever else has the whole model in hand: networks, scoring, saving.
 
 
@@ -51,6 +53,7 @@ def training_needs(data: TrainingData, prior: PriorRecipe, preset: str, is_ibm: 
     dev = _DEV_WORD * len(data.dev.source.sentences.ids) if data.dev else 0
     distinct = len(x.vocabulary) + len(t.vocabulary)
     networks = _NETWORKS + _NETWORK_WORD * distinct + x.nbytes + t.nbytes if preset == "best" else 0
+    classes = ClassPrior.need(t) if data.dev and preset != "classic" else Need(0)
 
     def with_prior(is_close: bool) -> Needs:
         training, model = prior.need(t, is_close)
@@ -58,7 +61,8 @@ def training_needs(data: TrainingData, prior: PriorRecipe, preset: str, is_ibm: 
             Need(max(align.fixed, align.fixed / 3 + 2 * links), align.each_thread),
             channel,
             training.plus(beside_prior),
-            Need(model + table + dev + networks, _SEARCH),
+            classes.plus(model + table),
+            Need(model + table + classes.fixed / 3 + dev + networks, _SEARCH),
         )
 
     worst = with_prior(False)

@@ -42,6 +42,11 @@ class TrainingData:
     memory: Memory
 
     @property
+    def kept(self) -> Offsets:
+        """The pairs that are not held out."""
+        return np.delete(np.arange(len(self.source)), self.held_out)
+
+    @property
     def nbytes(self) -> int:
         parts = self.source, self.target, self.memory, *self.orthographies
         return sum(part.nbytes for part in parts)
@@ -122,7 +127,7 @@ def usable_lines(text: Bitext, role: str, cleaner: Cleaner) -> tuple[Lines, Line
         raise InputError(
             f"the {role} is empty: no pair of {text.name} has text on both sides{skipped}"
         )
-    if all(map(str.__eq__, left, right)):
+    if all(map(str.__eq__, left, right, strict=True)):
         raise InputError(f"the two sides of the {role} are identical in {text.name}")
     return left, right
 

@@ -46,7 +46,7 @@ class DevSet:
         """Refuse a dev set whose words are better known to the opposite sides."""
 
         def known(*texts: list[str]) -> float:
-            return sum(map(_share_known, orthographies, (source, target), texts))
+            return sum(map(_share_known, orthographies, (source, target), texts, strict=True))
 
         lines = self.source_lines, self.target_lines
         if known(*reversed(lines)) > known(*lines) + 0.2:

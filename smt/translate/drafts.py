@@ -20,7 +20,7 @@ class Draft(NamedTuple):
     source: Segment
     links: Sequence[tuple[int, int]]
 
-    def keeping(self, kept: Sequence[int]) -> "Draft":
+    def keeping(self, kept: Sequence[int]) -> Draft:
         place = {j: k for k, j in enumerate(kept)}
         links = [(i, place[j]) for i, j in self.links if j in place]
         return Draft(

@@ -48,7 +48,12 @@ def filled(translator: Translator, path: str, beam: int | None, encoding: str) -
 
     def translate(messages: list[str]) -> list[str]:
         return list(
-            map(_safe, messages, map(str, translator.translate_messages(messages, beam=beam)))
+            map(
+                _safe,
+                messages,
+                map(str, translator.translate_messages(messages, beam=beam)),
+                strict=True,
+            )
         )
 
     languages = translator.source.language, translator.target.language

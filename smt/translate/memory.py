@@ -38,7 +38,7 @@ class Memory(NamedTuple):
 
         def block(at: int) -> bytes:
             rows, data = best[at : at + _BLOCK], texts.buffer.data
-            lines = map(slice, texts.starts[rows].tolist(), texts.ends[rows].tolist())
+            lines = map(slice, texts.starts[rows].tolist(), texts.ends[rows].tolist(), strict=True)
             return zlib.compress(b"\n".join(map(data.__getitem__, lines)), _LEVEL)
 
         blocks = run_all(block, range(0, len(best), _BLOCK))

@@ -1,7 +1,5 @@
 """What the `best` preset adds to `standard`: two networks, and weights for them."""
 
-import numpy as np
-
 from smt.base.checkpoints import Checkpoints
 from smt.base.storage import Record
 from smt.model.noisy_channel import NoisyChannel
@@ -21,15 +19,12 @@ def add_networks(
     search = model.search.with_beam(WIDENING * model.search.beam)
 
     def train() -> Record:
-        rows = np.delete(np.arange(len(data.source)), data.held_out)
-        networks, losses = train_networks(data.source.take(rows), data.target.take(rows), seed)
+        pairs = data.source.take(data.kept), data.target.take(data.kept)
+        networks, losses = train_networks(*pairs, seed)
         rescorer = Rescorer(networks, model.channel.splitter, search.beam // _PATHS)
         return {"rescorer": rescorer.to_record(), "losses": losses}
 
     trained = checkpoints.record("Networks", train)
     notes["network_loss"] = trained["losses"]
     rescorer = Rescorer.from_record(trained["rescorer"], model.channel.splitter)
-    weights = model.weights | _INITIAL_WEIGHTS
-    return NoisyChannel(
-        model.prior, model.channel, weights=weights, search=search, rescorer=rescorer
-    )
+    return model.with_parts(search=search, rescorer=rescorer, weights=_INITIAL_WEIGHTS)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from smt.channels.guesses import GUESS_FEATURE, GUESS_WEIGHT
 from smt.channels.phrases.table import INITIAL_WEIGHTS, phrase_channel
 from smt.channels.stored import StoredChannel
 from smt.channels.words import FAINT_LINK, word_channel
+from smt.lm.classes import CLASS_FEATURE, ClassPrior
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.search.beam import BeamSearch
@@ -33,12 +33,12 @@ from smt.translate.networks import add_networks
 from smt.translate.priors import PriorRecipe
 from smt.tuning.tuner import Tuned, tune_weights
 
-_Pairs = TypeVar("_Pairs", Corpus, Links)
-
 # The confidence that makes a link. Where words move far, as between Japanese and English, only
 # surer links leave room for enough phrases. The table is then large, so the prior is kept lean.
 _PHRASE_LINK, _SURER_LINK, _FAR = 0.35, 0.5, 10
 _KEPT_SHARE = 0.02  # Of the memory budget, for what waits between stages.
+_TUNED_PARTS = "weights", "search", "classes", "rescorer"
+_WEIGHTS_WITH_CLASSES = {CLASS_FEATURE: 0.7, "words": 1.0}  # Before tuning.
 
 
 def default_search(distortion_limit: int) -> BeamSearch:
@@ -54,6 +54,7 @@ class Job:
     data: TrainingData
     prior: PriorRecipe
     distortion_limit: int | None
+    word_classes: int
     seed: int
     checkpoints: Checkpoints
     needs: Needs
@@ -88,17 +89,27 @@ class Job:
         prior.vocabulary = prior.vocabulary.or_equal(target.vocabulary)
         return prior
 
-    def tune(
-        self, model: NoisyChannel, dev: DevSet, name: str = "Tuning"
-    ) -> tuple[NoisyChannel, Record]:
+    def add_classes(self, model: NoisyChannel) -> NoisyChannel:
+        if not self.word_classes:
+            return model
+        target = self.data.target
+
+        def train() -> Record:
+            return ClassPrior.train(target, self.data.kept, self.word_classes).to_record()
+
+        with budget.room_for(self.needs.classes):
+            record = self.checkpoints.record("Classes", train)
+        classes = ClassPrior.from_record(record, target.vocabulary)
+        return model.with_parts(classes=classes, weights=_WEIGHTS_WITH_CLASSES)
+
+    def tune(self, model: NoisyChannel, dev: DevSet) -> tuple[NoisyChannel, Record]:
+        def tune() -> Record:
+            return tune_weights(model, list(dev.source), list(dev.target), self.seed)._asdict()
+
         with budget.room_for(self.needs.tuning):
-            tuned = self.checkpoints.stage(
-                name,
-                lambda: tune_weights(model, list(dev.source), list(dev.target), self.seed),
-                Tuned._asdict,
-                lambda record: Tuned(**record),
-            )
-        return model.with_weights(tuned.weights), {"tuning_bleu": tuned.history}
+            tuned = Tuned(**self.checkpoints.record("Tuning", tune))
+            model = model.with_weights(tuned.weights)
+            return model, tuned.report | dev.score(model, self.data.orthographies)
 
 
 def classic(job: Job) -> tuple[NoisyChannel, Record]:
@@ -118,7 +129,7 @@ def standard(job: Job, with_networks: bool = False) -> tuple[NoisyChannel, Recor
     """Phrases, a longer prior and tuned weights."""
     with Shelf(_KEPT_SHARE * budget.limit()) as shelf:
         tables, data = _PhraseTables.of(job, shelf), job.data
-        model = tables.model(without=data.held_out)
+        model = tables.model(data.kept)
         if (dev := data.dev) is None:
             log.info(
                 "Too few pairs to hold some out for tuning, so the weights are the usual ones."
@@ -126,21 +137,15 @@ def standard(job: Job, with_networks: bool = False) -> tuple[NoisyChannel, Recor
             if with_networks:
                 log.info("For the same reason there are no networks. A dev set would bring them.")
             return model, {}
-        model, report = job.tune(model, dev)
+        model = job.add_classes(model)
         if with_networks:
             with budget.room_for(job.needs.tuning):
                 model = add_networks(model, data, job.seed, job.checkpoints, job.notes)
-            model, more = job.tune(model, dev, "Tuning the networks")
-            report["tuning_bleu"] += more["tuning_bleu"]
-        with budget.room_for(job.needs.tuning):
-            report |= dev.score(model, data.orthographies)
+        model, report = job.tune(model, dev)
         if len(data.held_out):  # They have done their work, and the model may learn from them too.
-            weights, search, rescorer = model.weights, model.search, model.rescorer
+            kept = {part: getattr(model, part) for part in _TUNED_PARTS}
             del model  # To make room for the next.
-            model = tables.model(without=data.held_out[:0], suffix=" from all pairs")
-            model = NoisyChannel(
-                model.prior, model.channel, weights=weights, search=search, rescorer=rescorer
-            )
+            model = tables.model(np.arange(len(data.source)), " from all pairs").with_parts(**kept)
         return model, report
 
 
@@ -155,7 +160,7 @@ class _PhraseTables:
     moves_far: bool
 
     @classmethod
-    def of(cls, job: Job, shelf: Shelf) -> "_PhraseTables":
+    def of(cls, job: Job, shelf: Shelf) -> _PhraseTables:
         links = job.links(_PHRASE_LINK)
         needed = distortion_limit(job.data.source.sentences, job.data.target.sentences, links)
         limit = needed if job.distortion_limit is None else job.distortion_limit
@@ -163,12 +168,12 @@ class _PhraseTables:
             links = links.where(links.confidence > _SURER_LINK)
         return cls(job, shelf, shelf.put(links), limit, needed >= _FAR)
 
-    def model(self, without: Offsets, suffix: str = "") -> NoisyChannel:
-        """Untuned, and from all pairs but some."""
-        job, rows = self.job, np.delete(np.arange(len(self.job.data.source)), without)
+    def model(self, rows: Offsets, suffix: str = "") -> NoisyChannel:
+        """Untuned, and from these pairs."""
+        job = self.job
 
-        def kept(whole: _Pairs) -> _Pairs:
-            return whole.take(rows) if len(without) else whole
+        def kept[Pairs: (Corpus, Links)](whole: Pairs) -> Pairs:
+            return whole.take(rows) if len(rows) < len(job.data.source) else whole
 
         def count() -> Record:
             with budget.room_for(job.needs.channel) as shelf:

@@ -8,15 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from smt.channels.chosen import Choice, Chosen, ChosenChannel
+from smt.channels.chosen import Choice, Chosen
 from smt.model.hypothesis import Hypothesis
 from smt.model.paragraphs import best_combinations
 from smt.model.sequences import spell
-from smt.options import ORIENTATIONS
 from smt.search.beam import require_words
-from smt.search.choices import Weights, rank_options
+from smt.search.choices import rank_options
 from smt.text.markup import TAG
 from smt.text.orthography import Segment, Span
 from smt.translate.constraints import ConstrainedSearch
@@ -99,9 +96,8 @@ class Reviser:
     def __init__(self, translator: Translator) -> None:
         self._model, self._target = translator.model, translator.target
         self._reader = Reader(translator.source, translator.glossary, False)
-        chosen = self._model.with_channel(ChosenChannel(self._model.channel))
-        is_raw = not translator.source.pretokenized
-        self._search = ConstrainedSearch(chosen, is_raw, bool(translator.glossary))
+        is_raw, has_terms = not translator.source.pretokenized, bool(translator.glossary)
+        self._search = ConstrainedSearch(self._model, is_raw, has_terms, takes_choices=True)
 
     def revise(self, line: str, picks: Sequence[Phrase] = ()) -> Revision:
         passages = self._reader.passages(line)
@@ -157,13 +153,11 @@ class Reviser:
     def _promising(self, sentence: Sentence, span: Span) -> list[tuple[str, ...]]:
         """The options that the search itself ranks highest for the span, out of context."""
         model = self._model
-        proposals, words, _ = model.decoder.prepare([sentence.words])
-        spans, options = proposals.spans, proposals.options
-        features = np.array([model.weights[name] for name in model.channel.feature_names])
-        weights = Weights(model.weights["prior"], features, np.zeros(2 * ORIENTATIONS), np.zeros(1))
-        ranking = rank_options(options, words, model.prior.arcs, weights, _TRIED)
+        batch = model.decoder.prepare([sentence.words])
+        spans, options, readings, weights = model.decoder.problem(batch, model.weight_vector)
+        ranking, *_ = rank_options(options, readings, weights, _TRIED)
         return [
-            tuple(spell(proposals, options.hidden[choice["first"] : choice["last"]]))
+            tuple(spell(batch.proposals, options.hidden[choice["first"] : choice["last"]]))
             for group in spans.groups[(spans.starts == span[0]) & (spans.ends == span[1])]
             for choice in ranking.ranked[ranking.groups[group] : ranking.groups[group + 1]]
         ]

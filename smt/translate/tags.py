@@ -23,7 +23,7 @@ class Element:
     closing: str
     first: int
     last: int
-    children: list["Element"] = field(default_factory=list)
+    children: list[Element] = field(default_factory=list)
 
 
 def is_block(tag: Match) -> bool:

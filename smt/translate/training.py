@@ -11,12 +11,11 @@ from smt.base.checkpoints import Checkpoints, folder_in
 from smt.base.errors import InputError, require_range
 from smt.base.progress import log, stage
 from smt.base.storage import PathLike, check_destination
-from smt.channels.stored import StoredChannel
 from smt.formats.pairs import Request
 from smt.formats.reading import Parallel, read_bitext
 from smt.lm.automaton import MAX_ORDER
+from smt.lm.classes import MAX_CLASSES, USUAL_CLASSES
 from smt.lm.ngram import NgramModel
-from smt.model.noisy_channel import NoisyChannel
 from smt.options import MAX_DISTORTION
 from smt.text.lines import Text, read_batches
 from smt.text.packed import Lines
@@ -44,6 +43,7 @@ def train(
     target_text: Sequence[PathLike | Sequence[str]] = (),
     lm: NgramModel | PathLike | None = None,
     order: int | None = None,
+    word_classes: int = USUAL_CLASSES,
     ibm_model: str | None = None,
     distortion_limit: int | None = None,
     seed: int = 0,
@@ -66,6 +66,7 @@ def train(
     recipe, usual_order = PRESETS[preset]
     order = usual_order if order is None else order
     require_range("the order", order, 1, MAX_ORDER)
+    require_range("the number of word classes", word_classes, 0, MAX_CLASSES)
     require_range("the distortion limit", distortion_limit or 0, 0, MAX_DISTORTION)
     require_range("the seed", seed, 0, _MAX_SEED)
     if output is not None:
@@ -82,14 +83,13 @@ def train(
         ready = lm if lm is None or isinstance(lm, NgramModel) else NgramModel.load(lm)
         prior = PriorRecipe(order, extra, ready)
         prior.check(data.target)
-    checkpoints = Checkpoints(
-        output, [preset, ibm_model, distortion_limit, seed, *_inputs(data, prior)]
-    )
+    settings = preset, ibm_model, distortion_limit, word_classes, seed
+    checkpoints = Checkpoints(output, [*settings, *_inputs(data, prior)])
     held = data.nbytes + sum(text.nbytes for text in extra)
     with budget.holding(held), work.by_default(folder_in(output)):
         needs = training_needs(data, prior, preset, bool(ibm_model))
         budget.require(*needs)
-        job = Job(data, prior, distortion_limit, seed, checkpoints, needs, ibm_model)
+        job = Job(data, prior, distortion_limit, word_classes, seed, checkpoints, needs, ibm_model)
         model, report = recipe(job)
     if data.dev and not report:
         report = data.dev.score(model, data.orthographies)
@@ -115,26 +115,17 @@ def tune(
 ) -> Translator:
     """The same tables under weights tuned on these pairs, such as a sample of a new domain."""
     require_range("the seed", seed, 0, _MAX_SEED)
-    old, sides = translator.model, (translator.source, translator.target)
+    model, sides = translator.model, (translator.source, translator.target)
     languages = source_language or sides[0].language, target_language or sides[1].language
     text = read_bitext(source, target, Request(encoding, languages, columns))
     dev = DevSet.of(*dev_lines_of(text), sides)
-    channel: StoredChannel = old.channel
-    dev.check_direction(sides, channel.observed, channel.hidden)
-    weights = old.weights
-    if "words" not in weights:  # Under Bayes' rule, length has no weight of its own.
-        channel, weights = channel.counting_words(), weights | {"words": 0.0}
-    model = NoisyChannel(
-        old.prior, channel, weights=weights, search=old.search, rescorer=old.rescorer
-    )
-    history: list[float] = []
+    dev.check_direction(sides, model.channel.observed, model.channel.hidden)
+    if "words" not in model.weights:  # Under Bayes' rule, length has no weight of its own.
+        model = model.with_parts(channel=model.channel.counting_words(), weights={"words": 0.0})
     with stage("Tuning"):
-        for is_whole in (False, True) if model.rescorer else (True,):  # The search's weights first.
-            tuned = tune_weights(
-                model if is_whole else model.drafting, list(dev.source), list(dev.target), seed
-            )
-            model, history = model.with_weights(tuned.weights), history + tuned.history
-    report = {"tuning_bleu": history} | dev.score(model, sides)
+        tuned = tune_weights(model, list(dev.source), list(dev.target), seed)
+    model = model.with_weights(tuned.weights)
+    report = tuned.report | dev.score(model, sides)
     announce(report)
     return replace(translator, model=model, training=translator.training | report)
 

@@ -68,4 +68,4 @@ def _write(drafts: list[Draft], elements: list[Element], target: Orthography) ->
             words += more_words
     gaps, words = gaps or [""], words or [""]
     put_back(elements, words, links, length)
-    return "".join(map(str.__add__, gaps, words))
+    return "".join(map(str.__add__, gaps, words, strict=False))

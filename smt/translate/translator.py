@@ -11,6 +11,7 @@ from smt.base.saved import Saved
 from smt.base.shards import map_lines
 from smt.base.storage import Record
 from smt.channels.stored import StoredChannel
+from smt.lm.classes import ClassPrior
 from smt.lm.ngram import NgramModel
 from smt.model.noisy_channel import NoisyChannel
 from smt.model.paragraphs import best_combinations
@@ -136,6 +137,8 @@ class Translator(Saved):
         }
         if channel.hidden is not prior.vocabulary:
             record["hidden"] = channel.hidden.to_record()
+        if self.model.classes:
+            record["classes"] = self.model.classes.to_record()
         if self.model.rescorer:
             record["rescorer"] = self.model.rescorer.to_record()
         if self.memory:
@@ -145,17 +148,19 @@ class Translator(Saved):
     @classmethod
     def from_record(cls, record: Record) -> Self:
         prior = NgramModel.from_record(record["prior"])
-        hidden = (
-            Vocabulary.from_record(record["hidden"]) if "hidden" in record else prior.vocabulary
-        )
+        hidden = prior.vocabulary
+        if "hidden" in record:
+            hidden = Vocabulary.from_record(record["hidden"])
         channel = StoredChannel.from_record(record["channel"], hidden)
-        search, weights, saved = (
-            BeamSearch(**record["search"]),
-            record["weights"],
-            record.get("rescorer"),
+        classes, rescorer = record.get("classes"), record.get("rescorer")
+        model = NoisyChannel(
+            prior,
+            channel,
+            weights=record["weights"],
+            search=BeamSearch(**record["search"]),
+            classes=classes and ClassPrior.from_record(classes, hidden),
+            rescorer=rescorer and Rescorer.from_record(rescorer, channel.splitter),
         )
-        rescorer = Rescorer.from_record(saved, channel.splitter) if saved else None
-        model = NoisyChannel(prior, channel, weights=weights, search=search, rescorer=rescorer)
         source, target = (Orthography.from_record(record[side]) for side in ("source", "target"))
         memory = Memory.from_record(record["memory"]) if "memory" in record else None
         return cls(model, source, target, record["training"], memory)

@@ -15,8 +15,10 @@ from smt.base.grouping import group_by
 from smt.base.packing import Packed
 from smt.base.parallel import run_all
 from smt.base.progress import log
+from smt.base.storage import Record
 from smt.channels.guesses import GUESS_FEATURE
 from smt.channels.unknown import UNKNOWN_FEATURE
+from smt.lm.classes import CLASS_FEATURE
 from smt.metrics.statistics import bleu, bleu_statistics
 from smt.model.noisy_channel import NoisyChannel, in_batches
 from smt.model.sequences import Batch, hidden_sentences
@@ -27,11 +29,12 @@ from smt.text.vocabulary import UNKNOWN
 from smt.tuning.mira import Pool, best_statistics, mira
 
 ROUNDS = 5
+WITHOUT_CLASSES = "weights_without_classes"
 
 _RESCORING_ROUNDS = 2
 _CANDIDATES = 100  # For each sentence in each round.
 _EPOCHS, _RUNS = 20, 2
-_STEP_SIZE, _DECAY = 0.01, 0.999
+_STEP_SIZE, _DECAY = 0.005, 0.999
 _PRIOR_WEIGHT = 0.1  # The scale at which a unit of score is worth a unit of MIRA's loss.
 _BATCH_WORDS = 1000
 _GUESS_WEIGHTS = 0, 3, 6, 9, 12  # Of equals the first wins, as a copy is safer than a wrong guess.
@@ -41,6 +44,13 @@ _MOST_TRUST = 10  # In a rescorer's feature, against the search's own score.
 class Tuned(NamedTuple):
     weights: dict[str, float]
     history: list[float]  # BLEU over tokens at the start of each round.
+    without_classes: dict[str, float]  # For a decoder that has no prior of classes, if ours has.
+
+    @property
+    def report(self) -> Record:
+        """What `Translator.training` keeps."""
+        plain = {WITHOUT_CLASSES: self.without_classes} if self.without_classes else {}
+        return {"tuning_bleu": self.history} | plain
 
 
 class _Plan(NamedTuple):
@@ -57,9 +67,27 @@ class _Plan(NamedTuple):
 
 
 class _Candidates(NamedTuple):
-    sentences: Ids
-    features: Floats
-    statistics: Floats
+    """One table, so that pooling copies it once."""
+
+    rows: Floats  # A sentence's number, as bits; the features; and BLEU's statistics.
+    width: int  # Of the features.
+
+    @classmethod
+    def of(cls, sentences: Ids, features: Doubles, statistics: Floats) -> _Candidates:
+        columns = sentences.view(np.float32), features.astype(np.float32), statistics
+        return cls(np.column_stack(columns), features.shape[1])
+
+    @property
+    def sentences(self) -> Ids:
+        return self.rows[:, 0].view(np.int32)
+
+    @property
+    def features(self) -> Floats:
+        return self.rows[:, 1 : 1 + self.width]
+
+    @property
+    def statistics(self) -> Floats:
+        return self.rows[:, 1 + self.width :]
 
 
 def tune_weights(
@@ -71,14 +99,29 @@ def tune_weights(
 ) -> Tuned:
     """Weights that raise the BLEU of the model's output. The prior's weight stays at 1.
 
-    Of a model with a rescorer, only the rescorer's weights are tuned: the others drive the search,
-    which must still find good sentences by itself.
+    A rescorer's weights are tuned last, with the others held still: those drive the search, which
+    must find good sentences by itself.
     """
+    tuned = tune_last_part(model.drafting, observed, references, seed, rounds)
+    if not model.rescorer:
+        return tuned
+    whole = tune_last_part(model.with_weights(tuned.weights), observed, references, seed, rounds)
+    return tuned._replace(weights=whole.weights, history=tuned.history + whole.history)
+
+
+def tune_last_part(
+    model: NoisyChannel,
+    observed: Sequence[Sequence[str]],
+    references: Sequence[Sequence[str]],
+    seed: int = 0,
+    rounds: int | None = None,
+) -> Tuned:
+    """The weights of the rescorer if there is one, and otherwise those of the search."""
     batches = list(in_batches(observed, min(_BATCH_WORDS, model.batch_words)))
     bounds = list(pairwise(offsets_of(list(map(len, batches))).tolist()))
     prepared = run_all(model.decoder.prepare, batches)
     wanted = [_in_ids_of(b, references[slice(*at)]) for b, at in zip(prepared, bounds, strict=True)]
-    weights, plan = np.array(list(model.weights.values())), _plan(model)
+    weights, plan = model.weight_vector, _plan(model)
 
     def decode(k: int) -> _Candidates:
         derivations, features = model.decoder.search(prepared[k], weights, plan.search, plan.n)
@@ -87,7 +130,7 @@ def tune_weights(
         sentences = bounds[k][0] + row_of_each(derivations.lists)
         held = [np.vecdot(features[:, plan.is_held], weights[plan.is_held])] * plan.lead
         free = np.column_stack([*held, features[:, plan.is_free]])
-        return _Candidates(sentences, free.astype(np.float32), statistics)
+        return _Candidates.of(sentences, free, statistics)
 
     random, history, rounds = np.random.default_rng(seed), [], rounds or plan.rounds
     found: list[_Candidates] = []
@@ -99,7 +142,21 @@ def tune_weights(
         log.info("Tuning round %d of %d: BLEU %.1f on tokens", round_ + 1, rounds, history[-1])
         found = [_distinct(found + latest)]
         weights[plan.is_free] = _improve(_pool(found[0]), weights[plan.is_free], plan, random)
-    return Tuned(dict(zip(model.weights, weights.tolist(), strict=True)), history)
+    named = dict(zip(model.weights, weights.tolist(), strict=True))
+    return Tuned(named, history, _without_classes(found[0], named, plan, random))
+
+
+def _without_classes(
+    candidates: _Candidates, weights: dict[str, float], plan: _Plan, random: np.random.Generator
+) -> dict[str, float]:
+    names = plan.names[plan.is_free].tolist()
+    if CLASS_FEATURE not in names:
+        return {}
+    pool = _pool(candidates)
+    pool.features[names.index(CLASS_FEATURE)] = 0
+    tuned = _optimise(pool, np.array([weights[name] for name in names]), random)
+    others = weights | dict(zip(names, tuned.tolist(), strict=True))
+    return {name: weight for name, weight in others.items() if name != CLASS_FEATURE}
 
 
 def _plan(model: NoisyChannel) -> _Plan:
@@ -128,14 +185,14 @@ def _best_of(candidates: _Candidates) -> Doubles:
 
 
 def _distinct(found: list[_Candidates]) -> _Candidates:
-    sentences, features, statistics = map(np.concatenate, zip(*found, strict=True))
-    rows = Packed.of(np.hstack([sentences[:, None].view(np.float32), features, statistics])).book
-    return _Candidates(rows[:, 0].view(np.int32), *np.hsplit(rows[:, 1:], [features.shape[1]]))
+    rows = np.vstack([candidates.rows for candidates in found])
+    return _Candidates(Packed.of(rows).book, found[0].width)
 
 
 def _pool(candidates: _Candidates) -> Pool:
     order, lists = group_by(candidates.sentences.copy(), int(candidates.sentences.max()) + 1)
-    features, statistics = run_all(lambda table: table[order].T.copy(), candidates[1:])
+    tables = candidates.features, candidates.statistics
+    features, statistics = run_all(lambda table: table[order].T.copy(), tables)
     return Pool(np.unique(lists), features, statistics)
 
 

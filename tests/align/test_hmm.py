@@ -22,8 +22,8 @@ def expect(hmm, emissions):
     grids = Grids.of(*sides)
     cells = grids.new_cells()
     cells[: emissions.size] = emissions.ravel()
-    logs, _ = hmm.expect(grids, cells)
-    return logs[0], cells[: emissions.size].reshape(emissions.shape)
+    logs, counts = hmm.expect(grids, cells)
+    return logs[0], cells[: emissions.size].reshape(emissions.shape), counts
 
 
 def transitions(hmm, hidden):
@@ -69,9 +69,10 @@ def by_forward_backward(hmm, emissions):
 
 def assert_agrees(slow, rows, hidden):
     problem = random_problem(rows, hidden)
-    (log_likelihood, posteriors), expected = expect(*problem), slow(*problem)
+    (log_likelihood, posteriors, counts), expected = expect(*problem), slow(*problem)
     assert log_likelihood == pytest.approx(expected[0], rel=1e-5, abs=1e-5)
     np.testing.assert_allclose(posteriors, expected[1], rtol=1e-3, atol=1e-7)
+    assert counts["nulls of words"] == pytest.approx([expected[1][:, 0].sum(), rows], rel=1e-3)
 
 
 @pytest.mark.parametrize(("rows", "hidden"), list(product(range(5), range(4))))

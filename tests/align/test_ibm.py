@@ -43,7 +43,12 @@ def posteriors_of(model, observed, hidden):
     def split(grids, cells, _):
         pairs = np.split(cells, grids.offsets[1:])[:-1]
         return list(
-            map(np.reshape, pairs, zip(grids.rows.lengths, grids.columns.lengths, strict=True))
+            map(
+                np.reshape,
+                pairs,
+                zip(grids.rows.lengths, grids.columns.lengths, strict=True),
+                strict=True,
+            )
         )
 
     return [pair for shard in model.posteriors(observed, hidden, split) for pair in shard]
@@ -76,7 +81,7 @@ def test_model_1_agrees_with_nltk():
 
 
 def test_model_2_agrees_with_nltk():
-    bitext = list(map(AlignedSent, *cipher(60)))
+    bitext = list(map(AlignedSent, *cipher(60), strict=True))
     ours, theirs = (
         IbmModel.train(bitext, iterations={"model1": 6, "model2": 3}),
         IBMModel2(bitext, 3),
@@ -174,6 +179,14 @@ def test_the_same_bytes_at_any_thread_count(method, tmp_path, monkeypatch):
     # The manifest holds every array's checksum.
     one, three = ((tmp_path / name / storage.MANIFEST).read_bytes() for name in "13")
     assert one == three
+
+
+@pytest.mark.parametrize("method", ["model2", "diagonal", "hmm", "model4"])
+def test_every_shards_counts_are_added_up(method, monkeypatch):
+    expected = [perplexity for _, perplexity in trained(method).perplexities]
+    monkeypatch.setattr("smt.align.grid._FEWEST_CELLS", 2000)
+    sharded = IbmModel.train(*cipher(300), method, 3)
+    assert [perplexity for _, perplexity in sharded.perplexities] == pytest.approx(expected, 1e-3)
 
 
 def test_aligned_sents_go_in_and_come_out():

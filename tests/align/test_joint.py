@@ -102,6 +102,25 @@ def test_a_pair_scores_the_same_in_any_batch(model):
     assert np.array_equal(together.confidence, np.concatenate(alone))
 
 
+def test_each_direction_learns_its_own_jumps():
+    """Every other target word comes from nowhere, so jumps over the target go two at a time."""
+    source, _, _ = ciphered()
+    target = [[word for own in sentence for word in (own, "1")] for sentence in source]
+    model = JointModel.train(source, target)
+    over_source, over_target = (side.jumps.rows(5) for side in (model.source, model.target))
+    for (values, centre), usual in (over_source, 1), (over_target, 2):
+        by_class = values.reshape(-1, 2 * centre)[:, centre + 1 : centre + 3]
+        assert 1 + by_class.sum(axis=0).argmax() == usual
+
+
+def test_shards_change_only_the_rounding(model, monkeypatch):
+    monkeypatch.setattr(grid, "_FEWEST_CELLS", 5000)
+    sharded = JointModel.train(*ciphered()[:2])
+    assert sharded.links == pytest.approx(model.links, 1e-4)
+    assert sharded.source.jumps.weights == pytest.approx(model.source.jumps.weights, abs=1e-3)
+    assert sharded.perplexities[-1][1] == pytest.approx(model.perplexities[-1][1], 1e-3)
+
+
 def test_spelling_links_unseen_words_across_scripts(model):
     source, target, links = (part[0] for part in ciphered())
     source, target = ["Zamoyski", "Budapest", *source], ["Будапешт", "Замойски", *target]

@@ -50,6 +50,21 @@ def test_the_cache_follows_callees_in_other_files_and_the_bounds_check_flag(run)
     assert "IndexError" in run(5, NUMBA_BOUNDSCHECK="1").stderr
 
 
+def test_an_upgrade_may_rename_the_type_of_an_argument(run, tmp_path):
+    taking_a_tuple = """
+import collections
+{0} = collections.namedtuple("{0}", "values")
+@kernel
+def unpack(box):
+    return at(box.values)
+def pick(values):
+    return unpack({0}(values))
+"""
+    for name in "Old", "New":
+        (tmp_path / "toy/outer.py").write_text(OUTER + taking_a_tuple.format(name))
+        assert run(1).stdout == "1\n"
+
+
 def test_kernels_run_where_no_folder_is_writable(run, tmp_path):
     blocked = tmp_path / "toy/__pycache__"
     blocked.write_text("a file, so that even root cannot make this folder")

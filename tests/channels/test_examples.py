@@ -41,6 +41,8 @@ def test_kana_become_kanji_better_with_a_bigram_prior(data):
     def errors(order):
         prior = NgramModel.train([[word for word, _ in pairs] for pairs in sentences], order)
         lists = NoisyChannel(prior, channel).decode_all(map(list, typed))
-        return sum(map(edit_distance, ("".join(best.words) for (best,) in lists), answers))
+        return sum(
+            map(edit_distance, ("".join(best.words) for (best,) in lists), answers, strict=True)
+        )
 
     assert errors(2) < errors(1)

@@ -189,6 +189,60 @@ def test_lexical_weights_and_links(monkeypatch, partition_words):
     assert masks == [0b010, 0b011]
 
 
+def test_unlinked_words_are_counted_apart_at_the_ends_of_a_phrase():
+    pairs = [("a b c d", "W X Y Z", [(0, 1), (2, 2)])] * 2
+    found = listed(table.phrase_channel(*aligned(pairs), limit=6))
+    names = [f"unlinked {side}{ends}" for side in ("observed", "hidden") for ends in ("", " ends")]
+    assert [found["a b c d", "W X Y Z"][0][name] for name in names] == [2, 1, 2, 2]
+    assert [found["a b c", "W X Y"][0][name] for name in names] == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize("partition_words", [10**6, 20])
+def test_turns_are_smoothed_towards_those_of_the_edge_words(monkeypatch, partition_words):
+    monkeypatch.setattr(table, "_PARTITION_WORDS", partition_words)
+    pairs = list(random_pairs(3, 60))
+    channel = table.phrase_channel(*aligned(pairs), limit=6)
+    kept = [(x.split(), t.split()) for x, t in listed(channel)]
+    found, counts = occurrences(pairs, table.LONGEST_PHRASE), Counter()
+    observed, hidden = ([word for pair in pairs for word in pair[k]] for k in (0, 1))
+    for (a, b, c, d), seen in zip(spans(found), found, strict=True):
+        for jump in "entered", "left":
+            counts[*observed[a:b], *hidden[c:d], jump, seen[jump]] += 1
+
+    def towards(prior, worth, own):
+        return (own + worth * prior) / (own.sum() + worth)
+
+    wanted = []
+    for jump, edge in ("entered", 0), ("left", -1):
+        own = np.array([[counts[*x, *t, jump, turn] for turn in range(4)] for x, t in kept])
+        overall = towards(1 / 4, 4, own.sum(axis=0))
+        has_edge = {w: [w in (x[edge], t[edge]) for x, t in kept] for w in "abcXYZ"}
+        by_word = {w: towards(overall, 30, own[has].sum(axis=0)) for w, has in has_edge.items()}
+        usual = [(by_word[x[edge]] + by_word[t[edge]]) / 2 for x, t in kept]
+        wanted.append([towards(prior, 2, row) for prior, row in zip(usual, own, strict=True)])
+    turns = channel.take(np.arange(len(channel.counts))).turns
+    assert turns == pytest.approx(np.log(np.hstack(wanted)), abs=0.126)
+
+
+def test_a_word_that_is_often_unlinked_is_a_weaker_partner():
+    pairs = [("a", "X", [(0, 0)]), *[("b", "Y X", [(0, 0)])] * 3]
+    features, _ = listed(table.phrase_channel(*aligned(pairs), limit=6))["a", "X"]
+    assert features["lexical channel"] == pytest.approx(math.log(1 / 4), abs=0.126)  # w(a|X)
+
+
+def test_a_pair_takes_the_links_of_its_likeliest_occurrence():
+    straight, crossed = (("a b", "X Y", [(0, k), (1, 1 - k)]) for k in (0, 1))
+    pairs = [crossed, straight, crossed, *[("a", "X", [(0, 0)]), ("b", "Y", [(0, 0)])] * 5]
+    _, masks = listed(table.phrase_channel(*aligned(pairs), limit=6))["a b", "X Y"]
+    assert masks == [0b01, 0b10]
+
+
+def test_a_phrase_with_too_many_options_keeps_the_commonest(monkeypatch):
+    monkeypatch.setattr(scoring, "_KEPT", 2)
+    pairs = [("a", word, [(0, 0)]) for word in "WXXXXYYYZZ"]
+    assert list(listed(table.phrase_channel(*aligned(pairs), limit=6))) == [("a", "X"), ("a", "Y")]
+
+
 def test_a_phrase_keeps_its_words_together():
     pairs = [("ne pas voir", "not see", [(0, 0), (1, 0), (2, 1)]), ("pas", "step", [(0, 0)])] * 3
     observed, hidden, links = aligned(pairs)

@@ -62,7 +62,7 @@ def test_text_posteriors_are_equal(documents):
 
 
 def test_the_discriminative_model_is_logistic_regression():
-    expected = LogisticRegression(C=0.5, tol=1e-9).fit(NUMBERS, Y).predict_proba(NUMBERS)
+    expected = LogisticRegression(alpha=2, tol=1e-9).fit(NUMBERS, Y).predict_proba(NUMBERS)
     rescaled = NUMBERS * 40 + 7
     model = smt.Classifier(discriminative=True, penalty=2).fit(rescaled, Y)
     np.testing.assert_allclose(model.predict_proba(rescaled), expected, atol=1e-3)
@@ -92,5 +92,5 @@ def test_figures_are_equal():
     report = Report.of(list(map(str, Y)), list(map(str, guesses)))
     assert report.confusion.tolist() == metrics.confusion_matrix(Y, guesses).tolist()
     figures = np.array([list(row.values()) for row in report.classes.values()]).T
-    expected = metrics.precision_recall_fscore_support(Y, guesses, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(Y, guesses, average=None, zero_division=0)
     np.testing.assert_allclose(figures, expected)

@@ -40,6 +40,44 @@ def test_missing_cells_and_unseen_categories_leave_the_prior(settings, people, w
     assert model.predict_proba(rows)[0] == pytest.approx(list(model.model.prior.values()))
 
 
+@pytest.fixture(scope="module")
+def noise():
+    """More columns than rows, none of which tells anything about the label."""
+    rng = np.random.default_rng(0)
+    kinds = (lambda: rng.normal(size=100), lambda: rng.choice(["a", "b", "c"], 100).tolist())
+    columns = {f"c{k}": kinds[k % 2]() for k in range(210)}
+    return columns | {"note": ["one more text"] * 100}, rng.choice(["x", "y"], 100)
+
+
+@pytest.mark.parametrize("how", [{"smoothing": 1}, {"discriminative": True, "penalty": 1}], ids=str)
+def test_a_wide_model_is_saved_in_few_files(how, noise, tmp_path):
+    model = smt.Classifier(**how).fit(*noise)
+    model.save(tmp_path)
+    assert len(list(tmp_path.iterdir())) < 20
+    loaded = smt.load(tmp_path, verify=True)
+    assert loaded.summary() == model.summary()
+    assert (loaded.predict_proba(noise[0]) == model.predict_proba(noise[0])).all()
+
+
+def test_many_weights_do_not_flatter_the_accuracy(noise):
+    columns, labels = dict(list(noise[0].items())[:150]), noise[1]
+    assert smt.Classifier().fit(columns, labels).summary()["cross_validated_accuracy"] < 0.65
+
+
+def test_a_wide_table_is_tuned_on_some_columns_and_weighed_on_all(noise):
+    columns, labels = noise
+    model = smt.Classifier().fit(columns | {"sign": labels.tolist()}, labels)
+    weights = model.summary()["weights"]
+    assert (len(weights), max(weights, key=weights.get)) == (212, "sign")
+
+
+@pytest.mark.parametrize("channel", ["multinomial", "complement", "bernoulli"])
+def test_a_row_scores_the_same_alone_as_in_a_batch(channel, documents):
+    model = smt.Classifier(channel=channel, smoothing=0.1).fit(*documents)
+    texts = documents[0]
+    assert (model.predict_proba(texts[:1]) == model.predict_proba(texts)[:1]).all()
+
+
 def test_the_same_bytes_at_any_thread_count(documents):
     def posteriors(threads):
         with smt.use_threads(threads):

@@ -62,6 +62,44 @@ def test_a_text_model_takes_plain_lines_or_its_table(documents, write):
     )
 
 
+@pytest.mark.parametrize("names", [("text", "kind"), ("kind", "text")])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["rocket;", "", "goal;", "oven;", "orbit"],
+        ["rocket; orbit;", "goal;", "oven;"],
+        ["rocket,", "goal,", "oven,"],
+        ["rocket || orbit", "goal || match", "oven | ? | flour"],
+        ["\trocket", "\t\tgoal", "\toven\t"],
+        ["kind, gentle rocket"],
+    ],
+    ids=str,
+)
+def test_documents_that_hold_separators_are_no_table(names, lines, documents, write):
+    columns = dict(zip(("text", "kind"), documents, strict=True))
+    model = smt.Classifier(smoothing=1).fit({name: columns[name] for name in names}, label="kind")
+    path, expected = write("\n".join(lines), "plain.txt"), model.predict_proba(lines).tolist()
+    assert model.predict_proba(path).tolist() == expected
+    assert model.predict_proba(smt.TableFile(path, separator="")).tolist() == expected
+
+
+def test_a_label_padded_with_nul_is_the_same_label(write, tmp_path):
+    table = write("label,size\ncat\0,1.5\ncat,1.25\ndog,8.5\ndog,9.25\n")
+    smt.Classifier(smoothing=1).fit(table, label="label").save(tmp_path / "model")
+    assert smt.load(tmp_path / "model").classes_.tolist() == ["cat", "dog"]
+
+
+def test_a_model_of_a_matrix_refuses_a_file(write):
+    model = smt.Classifier(channel="multinomial").fit([[2, 0], [0, 2]], ["a", "b"])
+    with pytest.raises(smt.InputError, match="has 2 columns, but the model takes 1"):
+        model.predict(write("2,0\n0,1\n"))
+
+
+def test_a_table_with_an_empty_label_column_is_one(documents, write):
+    model = smt.Classifier(smoothing=1).fit(write(zip(*documents, strict=True)), label=2)
+    assert model.predict(write('"rocket\norbit",\ngoal,\n')).tolist() == ["outer space", "sport"]
+
+
 def test_no_plain_line_is_taken_for_a_header(documents, write):
     model = smt.Classifier(smoothing=1).fit(*documents)
     assert len(model.predict(write("message\n" + "goal\nrocket\n" * 5, "plain.txt"))) == 11

@@ -313,7 +313,7 @@ def test_damage_to_a_folder_is_named(job, models, monkeypatch, tmp_path, kind):
     assert f"{array.name} is cut short" in use.error()
     array.unlink()
     assert f"{array.name} is missing" in use.error()
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"smt_format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"smt_format": 99}))
     assert "newer release" in use.error()
 
 

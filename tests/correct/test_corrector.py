@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 import smt
 from smt import Corrector, InputError
+from smt.channels.novelty import NewWords
 from smt.correct.errors import read_errors
 from smt.text.lines import read_lines
 from smt.text.vocabulary import Vocabulary
@@ -76,6 +78,14 @@ def test_only_the_listed_changes_are_made(corrector, line):
             assert line[start:end] == typed != corrected
             text = text[:start] + corrected + text[end:]
         assert correction.text == text
+
+
+def test_a_new_word_is_likelier_if_it_is_made_of_known_ones():
+    words = ["cat", "cats", "dog", "dogs", "sidewalks", "camp", "fire"]
+    model = NewWords.train(words, Vocabulary.of(words))
+    made = ["camps", "sidewalk", "campfire", "ofcamp"]
+    spelt = replace(model, affixes={}, has_compounds=False).log_probabilities(made)
+    assert (model.log_probabilities(made) > spelt + 1e-9).tolist() == [True, True, True, False]
 
 
 def test_a_line_of_unknown_tokens_has_a_list(corrector):

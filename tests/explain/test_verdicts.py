@@ -126,6 +126,13 @@ def test_each_sentence_of_a_line_gets_its_own_verdict(models):
     ]
 
 
+def test_its_own_translation_is_known_wherever_the_full_stops_fall(toy):
+    translator = toy({"Go . Now": {"Xx .": 1.0}, "then": {"Yy": 1.0}}, ["Go . Now"], raw=True)
+    found = explain(translator, "Xx. Yy")
+    assert [sentence.chosen.text for sentence in found.sentences] == ["Go. Now", "then"]
+    assert explain(translator, "Xx. Yy", instead=found.text).verdict == "same"
+
+
 def test_two_sentences_of_mine_may_stand_for_one(toy):
     translator = toy({"Stop . Go": {"x": 0.1}, "Wait": {"x": 0.9}}, ["Wait"], raw=True)
     assert verdict(translator, "x", "Stop. Go").kind == "outscored"

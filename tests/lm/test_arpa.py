@@ -129,14 +129,43 @@ def test_files_as_people_save_them(tmp_path):
         ("a b", "a b -1", "line 13: .* highest order"),
         ("a b", "a z", "line 13: a word here"),
         ("a b", "<s> a", "line 13: .* already"),
+        ("</s>", "b", "line 9: .* already"),
+        ("2=2", "2=1", "line 15: the header promises 1 2-grams, but there are 2"),
+        ("2=2", "2=99999999999", "line 3: .* limited to"),
         ("\\2-grams:", "\\3-grams:", "line 11: expected .2-grams"),
         ("\\end\\", "\\end\\\nmore", "line 16: expected nothing"),
         ("\\data\\", "", "not an ARPA file"),
     ],
 )
-def test_a_fault_is_given_with_its_line(old, new, message):
-    with pytest.raises(InputError, match=message):
-        read(SMALL.replace(old, new))
+def test_a_fault_is_given_with_its_line(old, new, message, tmp_path):
+    (tmp_path / "m").write_text(text := SMALL.replace(old, new))
+    for source in (text.split("\n"), tmp_path / "m"):
+        with pytest.raises(InputError, match=message):
+            NgramModel.from_arpa(source)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_blocks_may_end_anywhere(ending, monkeypatch, tmp_path):
+    (tmp_path / "good").write_text(SMALL.rstrip(), newline=ending)
+    (tmp_path / "bad").write_text(SMALL.replace("-0.1\ta b", "\n-0.1\t<s> a"), newline=ending)
+    for size in range(1, 30):
+        monkeypatch.setattr("smt.text.lines._BLOCK_BYTES", size)
+        assert NgramModel.load(tmp_path / "good").arcs.tobytes() == read(SMALL).arcs.tobytes()
+        with pytest.raises(InputError, match=r"line 14: .* already"):
+            NgramModel.load(tmp_path / "bad")
+
+
+def test_another_encoding_is_asked_for_and_read(tmp_path):
+    (tmp_path / "m").write_text(SMALL.replace("b", "é"), encoding="cp1252")
+    with pytest.raises(InputError, match=r"line 9: not utf-8 .* --encoding"):
+        NgramModel.load(tmp_path / "m")
+    assert "é" in NgramModel.load(tmp_path / "m", encoding="cp1252")
+
+
+def test_an_endless_line_is_refused(tmp_path):
+    (tmp_path / "m").write_text(SMALL.replace("a b", "a " * 4_000_000))
+    with pytest.raises(InputError, match="line 13: longer than the limit"):
+        NgramModel.load(tmp_path / "m")
 
 
 def test_a_file_cut_short_anywhere(tmp_path):

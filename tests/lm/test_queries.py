@@ -13,7 +13,7 @@ from smt import ModelError, NgramModel, TablePrior
 @pytest.mark.parametrize("start", [True, False])
 @pytest.mark.parametrize("end", [True, False])
 def test_every_way_of_scoring_agrees(english, unseen, start, end):
-    lines = ["", *unseen, "", "", " ".join(unseen), "a\nb"]
+    lines = ["", *unseen, "", "", " ".join(unseen), "a\nb", " I\u3000am\x1c\ud800 ÿ\xa0"]
     batch = english.score_all(lines, start=start, end=end)
     for line, expected in zip(lines, batch, strict=True):
         state, total = english.state(start=start), 0
@@ -83,13 +83,8 @@ def test_a_saved_model_reads_raw_text_as_it_was_trained(sample, unseen, tmp_path
 def test_japanese_is_segmented():
     pytest.importorskip("sudachipy")
     model = NgramModel.train(["私は本を買った"], 2, "maximum-likelihood", pretokenized=False)
-    assert [token.word for token in model.token_scores("私は本を")] == [
-        "私",
-        "は",
-        "本",
-        "を",
-        None,
-    ]
+    words = [token.word for token in model.token_scores("私は本を")]
+    assert words == ["私", "は", "本", "を", None]
     assert model.score("私は本を買った") == 0
 
 

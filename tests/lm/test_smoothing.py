@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smt import InputError, NgramModel, use_threads
+from smt import InputError, NgramModel, use_threads, use_work_folder
 from smt.lm.smoothing import SMOOTHINGS
 
 START, END, UNSEEN = 0, None, "never seen"
@@ -90,9 +90,8 @@ def test_interpolated_relative_frequencies(text, order, smoothing):
         if not (seen := following(counts, context)):
             return lower
         total = sum(seen.values())
-        weight = {"witten-bell": total / (total + len(seen)), "interpolation": 0.8}.get(
-            smoothing, 1
-        )
+        weights = {"witten-bell": total / (total + len(seen)), "interpolation": 0.8}
+        weight = weights.get(smoothing, 1)
         return weight * seen.get(word, 0) / total + (1 - weight) * lower
 
     weight = 0.8 if smoothing == "interpolation" else None
@@ -156,6 +155,16 @@ def test_the_same_bytes_on_any_number_of_threads(sample):
         alone = NgramModel.train(text, 4)
     with use_threads(3):
         assert NgramModel.train(text, 4).arcs.tobytes() == alone.arcs.tobytes()
+
+
+@pytest.mark.parametrize("settings", [{}, {"prune": [0, 0, 1]}, {"ends": False}])
+def test_the_same_bytes_in_pieces_and_through_the_disk(unseen, settings, monkeypatch, tmp_path):
+    expected = NgramModel.train(unseen, 4, **settings).arcs.tobytes()
+    monkeypatch.setattr("smt.lm.training.MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("smt.lm.counting._PIECE", 1)
+    with use_work_folder(tmp_path):
+        assert NgramModel.train(unseen, 4, **settings).arcs.tobytes() == expected
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,12 @@
 import math
+import sys
 import unicodedata
 
 import pytest
 import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.significance import PairedTest
 
 from smt.base.errors import InputError, MissingExtraError
 from smt.metrics import compare, evaluate
@@ -10,6 +14,8 @@ from smt.metrics import compare, evaluate
 REFERENCE = [f"The café sold {k} red apples to the old man." for k in range(40)]
 GOOD = [line.replace("old", "young") if k % 2 else line for k, line in enumerate(REFERENCE)]
 POOR = [line.replace("red apples to", "pears for") for line in GOOD]
+
+needs_mecab = pytest.mark.skipif(sys.version_info >= (3, 15), reason="MeCab has no build for it")
 
 
 def test_bleu_follows_its_formula():
@@ -35,6 +41,46 @@ def test_scores_are_sacrebleus(hypotheses, references):
     assert result.bleu == sacrebleu.corpus_bleu(hypotheses, references).score
     assert result.chrf == sacrebleu.corpus_chrf(hypotheses, references).score
     assert result.ter == sacrebleu.corpus_ter(hypotheses, references).score
+
+
+PIECES = [*"aAbΣİ猫𝄞12.,-'<&   \t\xa0\u3000\x1f\r", "&amp;", "&quot;", "<skipped>", "a b a"]
+LINE = st.lists(st.sampled_from(PIECES), max_size=20).map("".join)
+
+
+@pytest.mark.parametrize("tokenizer", ["13a", "intl", "none", "char", "zh"])
+@given(st.lists(st.tuples(LINE, LINE, LINE), min_size=1, max_size=5), st.booleans(), st.booleans())
+def test_any_text_scores_as_in_sacrebleu(tokenizer, rows, lowercase, has_two):
+    hypotheses, *references = map(list, zip(*(row[: 2 + has_two] for row in rows), strict=True))
+    result = evaluate(hypotheses, *references, tokenizer=tokenizer, lowercase=lowercase)
+    bleu = sacrebleu.BLEU(lowercase, tokenize=tokenizer)
+    expected = bleu.corpus_score(hypotheses, references)
+    assert result.bleu == min(expected.score, 100)
+    assert expected.format().endswith(f"{expected.score:.2f} {result.scores['bleu'].details}")
+    assert result.signature == str(bleu.get_signature())
+    chrf = sacrebleu.CHRF(lowercase=lowercase)
+    assert result.chrf == chrf.corpus_score(hypotheses, references).score
+
+
+@pytest.mark.parametrize("seed", ["12345", "7"])
+def test_the_bootstrap_is_sacrebleus(monkeypatch, seed):
+    monkeypatch.setenv("SACREBLEU_SEED", seed)
+    monkeypatch.setattr("smt.metrics.evaluation._BLOCK", 300)
+    truths, ours, theirs = REFERENCE[:39], [*POOR[:12], *REFERENCE[12:39]], GOOD[:39]
+    result = compare(ours, theirs, truths, ter=True)
+    metrics = {"bleu": sacrebleu.BLEU(), "chrf": sacrebleu.CHRF(), "ter": sacrebleu.TER()}
+    signatures, expected = PairedTest([("a", theirs), ("b", ours)], metrics, [truths], "bs")()
+    for key, (name, signature) in zip(metrics, signatures.items(), strict=True):
+        for found, wanted in zip((result.baseline, result.system), expected[name], strict=True):
+            assert found.scores[key].margin == pytest.approx(wanted.ci, abs=1e-4)
+            assert found.scores[key].signature == str(signature)
+        assert result.p_values[key] == pytest.approx(expected[name][1].p_value, abs=0.002)
+    assert max(result.p_values.values()) > 0.01
+
+
+def test_a_bad_seed_is_refused(monkeypatch):
+    monkeypatch.setenv("SACREBLEU_SEED", "often")
+    with pytest.raises(InputError, match="SACREBLEU_SEED"):
+        evaluate(GOOD, REFERENCE, confidence=True)
 
 
 def test_case_can_be_ignored():
@@ -79,7 +125,12 @@ def test_bad_settings_are_refused(settings):
 @pytest.mark.parametrize(
     ("hypothesis", "reference", "tokenizer"),
     [
-        ("かれは毎朝パンをたべている。", "かれは毎朝リンゴをたべている。", "ja-mecab"),
+        pytest.param(
+            "かれは毎朝パンをたべている。",
+            "かれは毎朝リンゴをたべている。",
+            "ja-mecab",
+            marks=needs_mecab,
+        ),
         ("他每天早上吃一个面包。", "他每天早上吃一个苹果。", "zh"),
         ("เขากินขนมปังทุกเช้า", "เขากินข้าวทุกเช้า", "char"),
     ],
@@ -92,6 +143,7 @@ def test_unspaced_references_are_segmented(hypothesis, reference, tokenizer):
     assert 0 < result.ter < 40
 
 
+@needs_mecab
 def test_a_flag_or_a_name_gives_the_language(tmp_path):
     (tmp_path / "test.ja").write_text("東京大学\n", "utf-8")
     assert "ja-mecab" in evaluate(["東京"], tmp_path / "test.ja").signature
@@ -99,6 +151,7 @@ def test_a_flag_or_a_name_gives_the_language(tmp_path):
     assert "13a" in evaluate(["가"], ["가"], language="ko").signature
 
 
+@needs_mecab
 def test_japanese_without_the_extra_names_it(monkeypatch):
     monkeypatch.setattr("sacrebleu.tokenizers.tokenizer_ja_mecab.MeCab", None)
     with pytest.raises(MissingExtraError, match="ja extra"):

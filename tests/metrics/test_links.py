@@ -4,7 +4,10 @@ import pytest
 from nltk.translate import Alignment, alignment_error_rate
 
 from smt import InputError, evaluate_links
-from smt.metrics.links import LinkScores
+
+
+def written(links, mark="-"):
+    return " ".join(f"{i}{mark}{j}" for i, j in links)
 
 
 def test_a_worked_example():
@@ -18,7 +21,8 @@ def test_equals_nltk(seed):
     rng = random.Random(seed)
     found, sure, maybe = ({divmod(rng.randrange(36), 6) for _ in range(9)} for _ in range(3))
     expected = alignment_error_rate(Alignment(sure), Alignment(found), Alignment(sure | maybe))
-    assert LinkScores.of([found], [sure], [maybe]).aer == pytest.approx(100 * expected)
+    gold = f"{written(maybe, '?')} {written(sure)}"
+    assert evaluate_links([written(found)], [gold]).aer == pytest.approx(100 * expected)
 
 
 def test_repeats_order_and_spare_blank_lines_do_not_count():

@@ -1,6 +1,7 @@
 import pytest
 
 import smt
+from smt.model.noisy_channel import in_batches
 
 OBSERVED = "彼は リンゴを 食べる"
 PRIOR = {"He eats an apple": 0.5, "He eats apples": 0.2, "He eats apple": 0}
@@ -52,3 +53,12 @@ def test_unknown_words_pass_through_even_if_they_look_reserved():
 def test_a_misspelt_weight_is_named():
     with pytest.raises(smt.InputError, match="no feature 'lm'"):
         smt.NoisyChannel(smt.TablePrior(PRIOR), smt.TableChannel(CHANNEL), weights={"lm": 1})
+
+
+def test_batches_keep_the_order_and_grow_from_small_ones():
+    sentences = [[str(k)] * 9 for k in range(2000)]
+    batches = list(in_batches(sentences, 1500))
+    assert [sentence for batch in batches for sentence in batch] == sentences
+    sizes = [len(batch) for batch in batches[:-1]]
+    assert sizes == sorted(sizes)
+    assert (sizes[:2], sizes[-1]) == ([10, 10], 150)

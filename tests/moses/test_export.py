@@ -58,6 +58,19 @@ def test_a_trained_model_keeps_its_scores(standard, japanese, tmp_path):
         assert lines == sorted(set(lines))
 
 
+def test_word_classes_are_left_out_under_weights_tuned_for_that(sample, tmp_path):
+    sides = [read_lines(sample / f"train.{side}")[:600] for side in ("en", "ja")]
+    trained = train(sides[0], [" ".join(line) for line in sides[1]], pretokenized=True)
+    assert "Classes0= -" in Layout.of(trained).nbest_line(0, trained.translate(sides[0][0]))
+    weights = trained.training["weights_without_classes"]
+    assert weights["words"] < trained.model.weights["words"]  # Classes charge for each word.
+    export_moses(trained, tmp_path)
+    plain = replace(trained, model=trained.model.with_parts(classes=None, weights=weights))
+    again = import_moses(tmp_path / "moses.ini")
+    scores = [[t.score for t in m.translate_all(sides[0][:20], beam=2000)] for m in (plain, again)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
 def test_the_table_is_escaped_and_sorted(ini, tmp_path):
     export_moses(import_moses(ini), tmp_path / "out")
     assert read_lines(tmp_path / "out" / "phrase-table.gz") == [

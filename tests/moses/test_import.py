@@ -109,13 +109,8 @@ def test_everything_that_cannot_be_honoured_is_named_at_once(ini):
     with pytest.raises(InputError) as error:
         import_moses(ini)
     named = "OpSequenceModel", "second KENLM", "type=hier-msd", "input-factor=0,1", "wt_a~x"
-    for name in (
-        *named,
-        "[drop-unknown]",
-        "[search-algorithm] 3",
-        "unlimited",
-        "LM0 with 2 weights",
-    ):
+    settings = "[drop-unknown]", "[search-algorithm] 3", "unlimited", "LM0 with 2 weights"
+    for name in (*named, *settings):
         assert name in str(error.value)
     assert "\n" not in str(error.value)
 
@@ -153,6 +148,17 @@ def test_lines_are_counted_across_batches(ini):
     (ini.parent / "table").write_text(f"{lines}\ncut ||| sh")
     with pytest.raises(InputError, match="line 80002"):
         import_moses(ini)
+
+
+def test_scores_keep_their_names_when_columns_share_codes(ini):
+    edit(ini, "num-features=2", "num-features=3")
+    edit(ini, "0.3 0.1", "0.3 0.1 0.2")
+    lines = (f"w{k} ||| x ||| {1 + k % 30} {1 + k // 30} {2 + k % 30}\n" for k in range(900))
+    (ini.parent / "table").write_text("".join(lines))
+    translator = import_moses(ini)
+    assert list(translator.model.channel.columns)[:2] == ["table 1", "table 3"]
+    scores = moses_scores(translator, translator.translate("w64"))
+    assert scores["Table"] == pytest.approx([log(5), log(3), log(6)], rel=1e-5)
 
 
 def test_the_commands(cli, ini, tmp_path):

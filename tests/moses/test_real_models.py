@@ -18,10 +18,8 @@ def decoded(request, data):
     folder = data.parent / "moses" / request.param
     if not folder.is_dir():
         pytest.skip("there are no Moses models beside SMT_DATA")
-    translator, lines = (
-        import_moses(folder / "moses.ini"),
-        read_lines(data / SOURCES[request.param]),
-    )
+    translator = import_moses(folder / "moses.ini")
+    lines = read_lines(data / SOURCES[request.param])
     return folder, translator, lines, translator.translate_all(lines)
 
 

@@ -7,12 +7,12 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import smt
 from smt.neural import blocks
 from smt.neural.blas import one_blas_thread
-from smt.neural.blocks import Pass, shapes
+from smt.neural.blocks import Pass, Rows, shapes
 from smt.neural.layers import attend, dropout, normalize, rectify
 from smt.neural.network import Reading, columns
 from smt.neural.recurrence import recur
 from smt.neural.training import train_networks
-from smt.text.corpus import Corpus
+from smt.text.corpus import Corpus, Sentences
 from smt.text.vocabulary import END
 
 
@@ -71,8 +71,8 @@ def test_each_gradient_equals_a_finite_difference(name, monkeypatch):
     direction = normal(random, 3, 2, 16)
 
     def run(values):
-        network = Pass(values, np.random.default_rng(2))
-        back_to_observed = network.encode(values["observed"])
+        network = Pass(values, np.random.default_rng(2), 0.2)
+        back_to_observed = network.encode(values["observed"], np.ones((4, 2), bool))
         outputs, back_to_hidden = network.decode(values["hidden"])
         ends = {"hidden": back_to_hidden(direction)[0], "observed": back_to_observed()}
         return float((outputs.astype(float) * direction).sum()), network.gradients | ends
@@ -84,15 +84,18 @@ def test_each_gradient_equals_a_finite_difference(name, monkeypatch):
         assert (higher - lower) / 2 == pytest.approx((gradient * step).sum(), rel=0.03)
 
 
-def test_settling_changes_no_output():
+def test_settling_and_padding_change_no_output():
     random = np.random.default_rng(1)
     weights = {key: normal(random, *shape, size=0.3) for key, shape in shapes(16).items()}
-    observed, hidden = normal(random, 4, 1, 16), normal(random, 3, 2, 16)
-    usual, settled = Pass(weights), Pass(weights)
-    usual.encode(observed.repeat(2, axis=1))
-    settled.encode(observed)
+    observed, hidden, lengths = normal(random, 4, 3, 16), normal(random, 1, 3, 16), [2, 4, 1]
+    settled, owners = Pass(weights), [0, 0, 2]
+    settled.encode(observed, np.arange(4)[:, None] < lengths)
     settled.settle()
-    assert settled.decode(hidden)[0] == pytest.approx(usual.decode(hidden)[0], abs=1e-5)
+    found, _ = settled.decode(hidden, Rows(np.array(owners)))
+    for row, k in enumerate(owners):
+        usual = Pass(weights)
+        usual.encode(observed[: lengths[k], [k]], np.ones((lengths[k], 1), bool))
+        assert found[:, [row]] == pytest.approx(usual.decode(hidden[:, [row]])[0], abs=1e-5)
 
 
 def test_columns_are_padded_and_may_be_reversed():
@@ -115,27 +118,33 @@ def trained(reversal):
     return train_networks(*reversal, seed=0)
 
 
+def read_abc(network, x, t):
+    shortlist = Sentences(np.arange(len(t.vocabulary)), np.array([0, len(t.vocabulary)]))
+    return Reading(network, Corpus.of(["a b c"]).under(x.vocabulary).sentences, shortlist)
+
+
 def test_both_networks_learn_a_reordering(reversal, trained):
     x, t = reversal
     rivals = Corpus.of(["C B A", "A B C", "C B D", "C B", "C B A A"]).under(t.vocabulary).sentences
     for name, network in trained.networks.items():
-        reading = Reading(network, x.vocabulary.ids(list("abc")), np.arange(len(t.vocabulary)))
-        right, *wrong = reading.log_probabilities(rivals)
+        right, *wrong = read_abc(network, x, t).log_probabilities(rivals, np.zeros(5, int))
         assert right > max(np.log(0.2), max(wrong) + 1)
         assert trained.losses[name][-1] < trained.losses[name][0] / 3
 
 
-def test_word_by_word_gives_the_score_of_the_whole(reversal, trained):
+def test_word_by_word_gives_the_scores_of_sentences_that_share_rows(reversal, trained):
     x, t = reversal
-    shortlist, observed = np.arange(len(t.vocabulary)), x.vocabulary.ids(list("abc"))
-    sentence = Corpus.of(["C D A"]).under(t.vocabulary).sentences
+    rivals = Corpus.of(["C D A", "C D", "C B A", "", "C D A"]).under(t.vocabulary).sentences
+    first = np.zeros(1, int)
     for network in trained.networks.values():
-        reading, total, last = Reading(network, observed, shortlist), 0.0, END
-        for word in [*sentence.ids[:: -1 if network.from_right else 1], END]:
-            scores = reading.advance(np.array([0]), np.array([last]))
-            assert np.exp(scores).sum() == pytest.approx(1, abs=1e-5)
-            total, last = total + scores[0, word], word
-        assert total == pytest.approx(reading.log_probabilities(sentence)[0], abs=1e-3)
+        together = read_abc(network, x, t).log_probabilities(rivals, np.zeros(5, int))
+        for k, expected in enumerate(together):
+            reading, total, last = read_abc(network, x, t), 0.0, END
+            for word in [*rivals.take(first + k).ids[:: -1 if network.from_right else 1], END]:
+                (scores,) = reading.advance(first, first + last)
+                assert np.exp(scores).sum() == pytest.approx(1, abs=1e-5)
+                total, last = total + scores[word], word
+            assert total == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_seed_alone_decides_the_weights(reversal):

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import smt
+from smt.lm.classes import ClassPrior
 from smt.options import Reordering
+from smt.text.vocabulary import Vocabulary
 
 HIDDEN = list("abcd")
 TURNS = ["monotone", "swap", "forward", "backward"]
@@ -54,9 +56,22 @@ def random_problem(seed):
         names = tuple(f"{side} {turn}" for side in ("enter", "leave") for turn in TURNS)
         jumps = np.array([-rng.random() * 2 for _ in range(2 * limit + 1)])
         channel = TurningChannel(channel, Reordering(jumps, names))
-    weights = {name: rng.uniform(-0.3, 1.5) for name in smt.NoisyChannel(prior, channel).weights}
+    classes = random_classes(rng, text) if seed % 3 else None
+    model = smt.NoisyChannel(prior, channel, search=EVERYTHING, classes=classes)
+    weights = {name: rng.uniform(-0.3, 1.5) for name in model.weights}
     weights |= {"unknown": 0.02, "prior": rng.uniform(0.1, 1.5)}
-    return smt.NoisyChannel(prior, channel, weights=weights, search=EVERYTHING), table, observed
+    return model.with_weights(weights), table, observed
+
+
+def random_classes(rng, text):
+    vocabulary = Vocabulary.of(HIDDEN)
+    model = smt.NgramModel.train([[*map(class_of, words)] for words in text], rng.randint(2, 5))
+    classes = model.vocabulary.ids([*map(class_of, vocabulary.words)])
+    return ClassPrior(vocabulary, classes, model)
+
+
+def class_of(word):
+    return "early" if word in ("a", "b") else "late"
 
 
 def options_for(table, observed):
@@ -90,7 +105,10 @@ def derivations(options, uncovered, end, limit):
 
 def features_of(model, derivation):
     reordering, features = model.channel.reordering, dict.fromkeys(model.weights, 0.0)
-    features["prior"] = model.prior.log_probability([w for step in derivation for w in step[2]])
+    words = [word for step in derivation for word in step[2]]
+    features["prior"] = model.prior.log_probability(words)
+    if model.classes:
+        features["classes"] = model.classes.model.log_probability([*map(class_of, words)])
     before = None
     for start, end, hidden, own in derivation:
         jump = start - (before[1] if before else 0)

@@ -47,9 +47,10 @@ def problem(seed):
 
 
 def paths_for(model, observed, trust, width):
-    batch, weights = model.decoder.prepare([observed]), np.array(list(model.weights.values()))
-    lattice = next(model.decoder.lattices(batch, weights, model.search, width))
-    return batch, guided_paths(lattice, batch.proposals.options.hidden, Guide(), trust, width)
+    batch, weights = model.decoder.prepare([observed]), model.weight_vector
+    lattices = list(model.search.lattices(model.decoder.problem(batch, weights), width, [0]))
+    (paths,) = guided_paths(lattices, [batch.proposals.options.hidden], Guide(), trust, width)
+    return batch, paths
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -49,6 +49,31 @@ def test_large_requests_take_turns():
     assert done.index("X") < done.index("d")
 
 
+def test_a_large_request_borrows_an_idle_thread_and_leaves_one_free():
+    both, released = threading.Barrier(3, timeout=30), threading.Event()
+
+    def job(items):
+        if items in "ab":
+            both.wait()
+            released.wait()
+        return items
+
+    async def scene():
+        lanes = Lanes(2)
+        first, second = (
+            asyncio.create_task(lanes.map(job, items, lambda _: TURN, never))
+            for items in ("abcde", "XY")
+        )
+        try:
+            await asyncio.to_thread(both.wait)
+            assert await asyncio.wait_for(lanes.run(0, int), 30) == 0
+        finally:
+            released.set()
+        return await first, await second
+
+    assert asyncio.run(scene()) == (list("abcde"), list("XY"))
+
+
 def test_work_stops_when_the_client_has_gone():
     done = []
 

@@ -67,6 +67,8 @@ def round_trip(orthography, line):
         (None, "그는 사과를 먹는다.", "그는 사과를 먹는다 ."),
         ("ja", "彼はリンゴを食べる。", "彼 は リンゴ を 食べる 。"),
         ("ja", "New Yorkで3.14とhttp://a.jp/bを見る", "New York で 3.14 と http://a.jp/b を 見る"),
+        ("ja", "「OK」。", "「 OK 」 。"),
+        ("zh", "OK。", "OK 。"),
         ("zh", "他用iPhone拍照。", "他 用 iPhone 拍 照 。"),
         ("th", "กินน้ำ", "กิ น น้ำ"),
     ],

@@ -41,6 +41,14 @@ def test_it_beats_standard(best, pairs, test_set):
     assert smt.evaluate(ours, test_set[1]).bleu > smt.evaluate(usual, test_set[1]).bleu + 1
 
 
+def test_a_sentence_is_translated_alike_alone_and_among_others(best, test_set):
+    lines = [*test_set[0][:25], "", "猫 " * (MAX_RESCORED_WORDS + 1), *test_set[0][25:30]]
+    for line, together in zip(lines, best.nbest_all(lines, 3), strict=True):
+        alone = best.nbest(line, 3)
+        assert [one.text for one in together] == [one.text for one in alone]
+        assert [one.score for one in together] == pytest.approx([a.score for a in alone], abs=1e-3)
+
+
 def test_a_list_is_ordered_by_the_weighted_sum_of_all_features(best):
     found, weights = best.nbest(LINE, 40), best.model.weights
     assert len(found) > 10
@@ -95,11 +103,12 @@ def test_an_explanation_has_rows_for_the_networks_and_adds_up(best):
     assert "right to left (whole sentence)" in str(explained)
 
 
-def test_picking_an_option_scores_as_the_list_does(best):
-    listed = {found.text: found.score for found in best.nbest(LINE, 300)}
+@pytest.mark.parametrize("line", [LINE, "私は%sを12回飲みます。"])
+def test_picking_an_option_scores_as_the_list_does(line, best):
+    listed = {found.text: found.score for found in best.nbest(line, 300)}
     reviser = Reviser(best)
-    spans = ((word.start, word.end) for word in reviser.revise(LINE).source_words)
-    options = [o for span in spans for o in reviser.options(LINE, *span) if o.sentence in listed]
+    spans = ((word.start, word.end) for word in reviser.revise(line).source_words)
+    options = [o for span in spans for o in reviser.options(line, *span) if o.sentence in listed]
     assert len({option.sentence for option in options}) > 1
     # Another derivation of the same words may score less, but none can score more.
     assert all(option.score <= listed[option.sentence] + 1e-2 for option in options)

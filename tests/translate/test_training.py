@@ -1,4 +1,6 @@
+import gc
 import logging
+import weakref
 
 import pytest
 
@@ -36,6 +38,23 @@ def test_the_default_is_tuned_on_held_out_pairs_and_then_learns_them_too(standar
     assert whole.training["dev_bleu"] == pytest.approx(bleu(whole, *texts["dev"]))
 
 
+def test_the_tuned_tables_are_freed_before_those_of_all_pairs_are_counted(texts, monkeypatch):
+    def count(*arguments):
+        alive.append([array() is not None for array in earlier])
+        channel = phrase_channel(*arguments)
+        earlier.extend(map(weakref.ref, (channel.index.starts, channel.listing.starts)))
+        return channel
+
+    phrase_channel, earlier, alive = presets.phrase_channel, [], []
+    monkeypatch.setattr(presets, "phrase_channel", count)
+    gc.disable()  # The memory budget cannot wait for a collection.
+    try:
+        smt.train(*texts["train"])
+    finally:
+        gc.enable()
+    assert alive == [[], [False, False]]
+
+
 def test_the_same_seed_gives_the_same_bytes_on_any_threads(standard, texts, tmp_path):
     standard.save(tmp_path / "a")
     with smt.use_threads(1):
@@ -59,7 +78,12 @@ def test_an_interrupted_run_resumes_but_another_job_does_not(
     assert "resumed" not in caplog.text
     smt.train(*texts["train"], output=tmp_path / "model")
     resumed = [message for message in caplog.messages if "resumed" in message]
-    assert resumed == ["Aligning: resumed", "Phrases: resumed", "Prior: resumed"]
+    assert resumed == [
+        "Aligning: resumed",
+        "Phrases: resumed",
+        "Prior: resumed",
+        "Classes: resumed",
+    ]
     standard.save(tmp_path / "whole")
     assert contents(tmp_path / "model") == contents(tmp_path / "whole")
 

@@ -63,7 +63,7 @@ def expect(
             log_mass = 0.0
         logs[k] = rescore(d, pair) + log_mass
         _count_peak(d, pair, t, words.fertility_counts)
-        nulls += posteriors[:, 0].sum()
+        nulls += float(posteriors[:, 0].sum())
     return logs, nulls
 
 

@@ -49,7 +49,7 @@ class LinkedText(NamedTuple):
         """The tokens of side 0, the observed one, or of side 1."""
         return (self.hidden if side else self.observed).ids
 
-    def between(self, first: int, last: int) -> "LinkedText":
+    def between(self, first: int, last: int) -> LinkedText:
         observed, hidden = self.observed.between(first, last), self.hidden.between(first, last)
         return LinkedText(observed, hidden, self.links.between(first, last))
 

@@ -27,6 +27,11 @@ class RunningSums(NamedTuple):
         ends, weights, unlinked = starts + lengths, self.log_weights, self.unlinked
         return weights[ends] - weights[starts], unlinked[ends] - unlinked[starts]
 
+    def unlinked_ends(self, starts: Array, lengths: Array) -> Bytes:
+        """How many of each phrase's first and last words are unlinked."""
+        ends, sums = starts + lengths, self.unlinked
+        return sums[starts + 1] - sums[starts] + sums[ends] - sums[ends - 1]
+
 
 class _Tally(NamedTuple):
     """A shard's links, by their pairs of words."""
@@ -48,7 +53,7 @@ def running_sums(shards: Sequence[LinkedText]) -> tuple[RunningSums, RunningSums
 
     def sums(side: int) -> RunningSums:
         texts, partners = [shard.words(side) for shard in shards], pairs[:, 1 - side]
-        words = max(text.max(initial=0) for text in texts) + 1
+        words = max(int(text.max(initial=0)) for text in texts) + 1
         uses = np.bincount(partners, counts)
         uses += np.bincount(lonely[1 - side], minlength=len(uses))[: len(uses)]
         linked = estimate_sparse(totals, uses[partners], words)

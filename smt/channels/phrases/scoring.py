@@ -15,11 +15,10 @@ from smt.base.packing import Packed
 from smt.channels.phrases.lexical import RunningSums
 from smt.channels.phrases.recurrence import may_recur
 from smt.channels.phrases.significance import is_significant
-from smt.estimation import estimate, estimate_sparse, log
-from smt.options import ORIENTATIONS
+from smt.estimation import estimate_sparse, log
 
 # Each feature's value for a word that is passed through, and its weight before tuning. The
-# weights are the rounded means of those tuned on the Multi30k, Tanaka and Hansards dev sets.
+# weights are near the means of those tuned on the Multi30k, Tanaka and Hansards dev sets.
 FEATURES = {
     "channel": (0.0, 0.9),  # log P(observed | hidden)
     "direct": (0.0, 1.0),  # log P(hidden | observed)
@@ -30,16 +29,17 @@ FEATURES = {
     "lexical direct": (0.0, 0.0),
     "words": (1.0, 0.6),
     "phrases": (1.0, 0.55),
-    "unlinked observed": (0.0, 0.25),
-    "unlinked hidden": (0.0, 0.4),
+    "unlinked observed": (0.0, 0.1),
+    "unlinked hidden": (0.0, 0.0),
+    "unlinked observed ends": (0.0, 0.3),
+    "unlinked hidden ends": (0.0, 0.7),
 }
+PRECISION = 1 / 4  # Of the scores as they are stored.
 
 _DISCOUNTS = np.array([0, 0.85, 1.2, 1.4], np.float32)
-_TURN_ALPHA = 1.5
 _KEPT = 30  # Options for one observed phrase. The search picks among them by the tuned weights.
 _LOOSEST_SINGLETON = 2  # Unlinked hidden words, in a long pair that was seen once.
 _LONGEST_UNTESTED = 2  # Observed words. A rare word or two has no other translation.
-_PRECISION = 1 / 4
 
 
 class Corpora(NamedTuple):
@@ -59,7 +59,9 @@ class Scored(NamedTuple):
     observed_lengths: Array
     counts: Offsets
     hidden_starts: Ids
-    blocks: tuple[Packed, ...]  # Shapes, turns, then blocks of features.
+    hidden_lengths: Array
+    turns: Packed  # The counts of `PAIR`, two to a value.
+    blocks: tuple[Packed, ...]  # Shapes, then blocks of features.
 
 
 def is_hopeless(pairs: Array) -> Flags:
@@ -86,11 +88,12 @@ def score(pairs: Array, hopeless: Array, corpora: Corpora, total: int, longest: 
     firsts = pairs.take(offsets_of(counts)[:-1])
     packed = (
         Packed.of(_shapes(pairs, corpora.first_partners, corpora.partners, longest)),
-        _log_turns(pairs["turns"]),
-        *(Packed.rounded(block.take(rows, axis=0), _PRECISION) for block in blocks),
+        *(Packed.rounded(block.take(rows, axis=0), PRECISION) for block in blocks),
     )
     observed = firsts["observed_start"].copy(), firsts["observed_length"].copy()
-    return Scored(*observed, counts, pairs["hidden_start"].copy(), packed)
+    hidden = pairs["hidden_start"].copy(), pairs["hidden_length"].copy()
+    turns = Packed.of(np.ascontiguousarray(pairs["turns"]).view(np.uint32))
+    return Scored(*observed, counts, *hidden, turns, packed)
 
 
 def _is_useful(pairs: Array, observed_counts: Array, corpora: Corpora, total: int) -> Flags:
@@ -108,23 +111,17 @@ def _features(pairs: Array, observed_counts: Array, corpora: Corpora) -> list[Ar
     """The columns of FEATURES, in blocks whose rows repeat often."""
     counts, hidden_counts = (pairs[name].astype(np.float32) for name in ("count", "hidden_count"))
     discounted = counts - _DISCOUNTS[np.minimum(pairs["count"], 3)]
-    x_lexical, x_unlinked = corpora.observed.over(pairs["observed_start"], pairs["observed_length"])
-    t_lexical, t_unlinked = corpora.hidden.over(pairs["hidden_start"], pairs["hidden_length"])
+    x, t = ((pairs[f"{side}_start"], pairs[f"{side}_length"]) for side in ("observed", "hidden"))
+    x_lexical, x_unlinked = corpora.observed.over(*x)
+    t_lexical, t_unlinked = corpora.hidden.over(*t)
+    ends = corpora.observed.unlinked_ends(*x), corpora.hidden.unlinked_ends(*t)
     frequencies = [log(estimate_sparse(discounted, n, 1)) for n in (hidden_counts, observed_counts)]
     blocks = [
         [*frequencies, 1 / counts, 1 / observed_counts, 1 / hidden_counts],
         [x_lexical, t_lexical],
-        [pairs["hidden_length"], np.ones(len(pairs)), x_unlinked, t_unlinked],
+        [pairs["hidden_length"], np.ones(len(pairs)), x_unlinked, t_unlinked, *ends],
     ]
     return [np.stack(block, axis=1, dtype=np.float32) for block in blocks]
-
-
-def _log_turns(counts: Array) -> Packed:
-    codes, book = Packed.of(np.ascontiguousarray(counts).view(np.uint32))
-    by_side = book.view(np.uint16).reshape(-1, 2, ORIENTATIONS)
-    scores = log(estimate(by_side, _TURN_ALPHA)).reshape(-1, 2 * ORIENTATIONS)
-    recode, rounded = Packed.rounded(scores, _PRECISION)
-    return Packed(recode.take(codes), rounded)
 
 
 @kernel

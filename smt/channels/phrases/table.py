@@ -26,6 +26,7 @@ from smt.channels.phrases.extraction import (
 from smt.channels.phrases.lexical import running_sums
 from smt.channels.phrases.recurrence import recurring_lengths
 from smt.channels.phrases.scoring import FEATURES, Corpora, Scored, is_hopeless, score
+from smt.channels.phrases.turns import log_turns
 from smt.channels.stored import Listing, StoredChannel
 from smt.options import Reordering
 from smt.text.corpus import Corpus, Sentences
@@ -67,10 +68,11 @@ def phrase_channel(
     """The channel of the phrases that `links` allow. Their source is the observed side."""
     text = LinkedText(observed.sentences, hidden.sentences, links)
     parts = _scored_partitions(text, shelf or Shelf(math.inf))
-    *columns, blocks = zip(*parts, strict=True)
-    starts, lengths, counts, hidden_starts = map(np.concatenate, columns)
-    shapes, turns, *features = run_all(Packed.join, zip(*blocks, strict=True))
-    del parts, columns, blocks
+    turns = log_turns(parts, observed, hidden)
+    rows = ((p.observed_starts, p.observed_lengths, p.counts, p.hidden_starts) for p in parts)
+    starts, lengths, counts, hidden_starts = map(np.concatenate, zip(*rows, strict=True))
+    shapes, *features = run_all(Packed.join, zip(*(part.blocks for part in parts), strict=True))
+    del parts
     return StoredChannel.build(
         (observed.vocabulary, hidden.vocabulary),
         (observed.sentences.ids, starts, lengths),
