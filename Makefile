@@ -12,8 +12,9 @@ demo: .venv/.ja
 	$(BIN)/smt decode build/demo $(SAMPLE)/test.ja > build/test.en
 	$(BIN)/smt evaluate build/test.en $(SAMPLE)/test.en
 
+# A file stays in one process, so that its models are trained once.
 test: .venv/.dev
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 # What mypy infers can depend on the order of its sets, so its hash seed is fixed.
 lint: .venv/.dev
