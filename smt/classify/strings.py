@@ -11,11 +11,12 @@ from smt.base.arrays import Array, Bytes, Doubles, Ids, Offsets
 from smt.base.bits import prefetch
 from smt.base.jit import kernel, step
 from smt.text.cells import decimal_mark, is_number, lacks_number
+from smt.text.decimals import read_sign
 from smt.text.interning import Spans, number_words
 from smt.text.table import Table
 from smt.text.vocabulary import spans_of, take_spans
 
-_SPACE, _MINUS, _PLUS, _POINT, _COMMA, _ZERO, _NINE, _E = b" -+.,09e"
+_SPACE, _POINT, _COMMA, _ZERO, _NINE, _E = b" .,09e"
 _LOWER_CASE = 0x20
 _POWERS = 10.0 ** np.arange(23)  # Those that a float holds exactly.
 _MOST_DIGITS = 10**17
@@ -122,7 +123,7 @@ def _read_number(text: Bytes, at: int, end: int) -> tuple[float, int, int]:
         return math.nan, 0, 0
     while at < end and text[at] == _SPACE:
         at += 1
-    sign, first = _read_sign(text, at, end)
+    sign, first = read_sign(text, at, end)
     digits, scale, at = _read_digits(text, first, end, 0)
     mark = places = 0
     if at < end and (text[at] == _POINT or text[at] == _COMMA):
@@ -131,18 +132,11 @@ def _read_number(text: Bytes, at: int, end: int) -> tuple[float, int, int]:
         scale += dropped - places
     is_sound = at - first > (mark > 0)
     if at < end and text[at] | _LOWER_CASE == _E:
-        direction, first = _read_sign(text, at + 1, end)
+        direction, first = read_sign(text, at + 1, end)
         exponent, _, at = _read_digits(text, first, end, 0)
         scale += direction * exponent
         is_sound &= at > first
     return sign * _scaled(digits, scale) if is_sound and at == end else math.nan, mark, places
-
-
-@step
-def _read_sign(text: Bytes, at: int, end: int) -> tuple[int, int]:
-    if at < end and (text[at] == _MINUS or text[at] == _PLUS):
-        return -1 if text[at] == _MINUS else 1, at + 1
-    return 1, at
 
 
 @step

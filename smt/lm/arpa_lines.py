@@ -14,7 +14,7 @@ import numpy as np
 from smt.base.arrays import Array, Bytes, Floats, Ids
 from smt.base.bits import home_slot, mix, next_slot
 from smt.base.jit import kernel, step
-from smt.lm.decimals import MAX_WIDTH, read_number, write_number
+from smt.text.decimals import MAX_WIDTH, read_number, write_number
 from smt.text.interning import Spans
 
 LN_10 = math.log(10)

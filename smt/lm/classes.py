@@ -4,7 +4,6 @@ With few classes, long n-grams recur even in a small corpus. So it knows the pat
 and word order that hold for words never seen together.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,6 +13,7 @@ import numpy as np
 from smt.base.arrays import Array, Ids
 from smt.base.budget import MB, Need
 from smt.base.storage import Record
+from smt.lm.arpa_lines import LN_10
 from smt.lm.clustering import cluster_words
 from smt.lm.counting import with_marks
 from smt.lm.ngram import NgramModel
@@ -55,7 +55,7 @@ class ClassPrior:
     def log_probabilities(self, words: Sequence[str]) -> list[float]:
         """Of each word's class, and then of the sentence's end."""
         names = self.model.vocabulary.spell(self.classes[self.vocabulary.ids(words)])
-        return [token.score * math.log(10) for token in self.model.token_scores(names)]
+        return [token.score * LN_10 for token in self.model.token_scores(names)]
 
     def to_record(self) -> Record:
         """Without the vocabulary, which is the channel's."""

@@ -16,9 +16,9 @@ from smt.base.arrays import Array, Bytes, Floats, Offsets
 from smt.base.bits import hash_bytes, mix
 from smt.base.jit import kernel, step
 from smt.lm.arpa_lines import is_blank
-from smt.lm.decimals import read_number
 from smt.moses.functions import LOWEST_SCORE
 from smt.options import LINKED_POSITIONS
+from smt.text.decimals import read_number
 
 FAULTS = (
     "",

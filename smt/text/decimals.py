@@ -19,7 +19,7 @@ _LARGEST = 999_999_999.0
 @step
 def read_number(buffer: Bytes, at: int, end: int) -> float:
     """buffer[at:end] as a number such as -1.5, 2e-05 or -inf, or else NaN."""
-    sign, at = _read_sign(buffer, at, end)
+    sign, at = read_sign(buffer, at, end)
     if _is_infinity(buffer, at, end):
         return sign * math.inf
     value, digits, at = _read_digits(buffer, at, end, 0.0)
@@ -27,7 +27,7 @@ def read_number(buffer: Bytes, at: int, end: int) -> float:
     if at < end and buffer[at] == _POINT:
         value, places, at = _read_digits(buffer, at + 1, end, value)
     if at < end and buffer[at] | _LOWER_CASE == _E:
-        exponent_sign, at = _read_sign(buffer, at + 1, end)
+        exponent_sign, at = read_sign(buffer, at + 1, end)
         exponent, exponent_digits, at = _read_digits(buffer, at, end, 0.0)
         value *= 10.0 ** (exponent_sign * exponent) if exponent_digits else math.nan
     return sign * value / 10.0**places if at == end and digits + places else math.nan
@@ -55,10 +55,10 @@ def write_number(buffer: Bytes, at: int, value: float) -> int:
 
 
 @step
-def _read_sign(buffer: Bytes, at: int, end: int) -> tuple[float, int]:
+def read_sign(buffer: Bytes, at: int, end: int) -> tuple[int, int]:
     if at < end and (buffer[at] == _MINUS or buffer[at] == _PLUS):
-        return -1.0 if buffer[at] == _MINUS else 1.0, at + 1
-    return 1.0, at
+        return -1 if buffer[at] == _MINUS else 1, at + 1
+    return 1, at
 
 
 @step
